@@ -1,0 +1,1 @@
+"""Calls to the judged stack, each bounded and held against the contract."""

@@ -1,0 +1,1 @@
+"""Off, on and off again: what each pathology is measured by."""

@@ -1,0 +1,1 @@
+"""A run of the suite: selection, verdicts and reports."""

@@ -1,0 +1,9 @@
+"""Where the suite's files are, in a checkout and in an installed wheel."""
+
+from pathlib import Path
+
+SUPPORT = Path(__file__).resolve().parent
+_INSTALLED = SUPPORT.parent / "ledgerline_suite"
+
+# Holds features/, steps/, environment.py and reference/ with the container files.
+SUITE = _INSTALLED if _INSTALLED.is_dir() else SUPPORT.parents[1]

@@ -1,0 +1,1 @@
+"""Starting, reaching and controlling the stack under judgement."""
