@@ -1,0 +1,70 @@
+"""One HTTP exchange with a target that may be broken, in bounded time and memory."""
+
+from datetime import timedelta
+from time import monotonic
+
+from pyreqwest.client import Client, ClientBuilder
+from pyreqwest.exceptions import RequestError, RequestTimeoutError
+
+from ledgerline_support.load.calls import Call, Reply
+
+MAX_BODY_MIB = 1
+MAX_BODY = MAX_BODY_MIB << 20
+
+# Servers commonly close an idle connection after 5 s, and a call racing that close would fail.
+IDLE_KEEP_ALIVE = timedelta(seconds=2)
+
+# The library tells these apart only in the text of an error's causes.
+PLAIN_WORDS = {
+    "connection refused": "connection refused",
+    "connection reset": "connection reset",
+    "broken pipe": "connection reset",
+    "closed before message completed": "connection closed without an answer",
+    "end of file": "connection closed in the middle of the body",
+    "unexpected eof": "connection closed in the middle of the body",
+    "too large": "headers too large",
+    "invalid": "not valid HTTP",
+}
+
+
+def open_client(timeout: float) -> Client:
+    return (
+        ClientBuilder()
+        .timeout(timedelta(seconds=timeout))
+        .pool_idle_timeout(IDLE_KEEP_ALIVE)
+        .no_proxy()
+        .follow_redirects(False)
+        .gzip(False)
+        .brotli(False)
+        .zstd(False)
+        .deflate(False)
+        .build()
+    )
+
+
+async def exchange(client: Client, call: Call, planned: float, timeout: float) -> Reply:
+    """Whatever the target does comes back as a reply. A malformed call raises ValueError."""
+    request = client.request(call.method, call.url)
+    if call.headers:
+        request = request.headers(call.headers)
+    if call.body is not None:
+        request = request.body_bytes(call.body)
+    try:
+        async with request.build_streamed() as response:
+            body = await response.body_reader.read(MAX_BODY + 1) or b""
+            if len(body) <= MAX_BODY:
+                content_type = response.get_header("content-type") or ""
+                return Reply(response.status, bytes(body), content_type, "", planned, monotonic())
+        problem = f"body over {MAX_BODY_MIB} MiB"
+    except RequestTimeoutError:
+        problem = f"no answer within {timeout:g} s"
+    except RequestError as error:
+        problem = _in_plain_words(error)
+    return Reply(0, b"", "", problem, planned, monotonic())
+
+
+def _in_plain_words(error: RequestError) -> str:
+    causes = [cause["message"] for cause in error.details["causes"] or ()] or [error.message]
+    # The outermost cause quotes the URL, which could contain any of the phrases.
+    text = " ".join(causes[1:] or causes).lower()
+    return next((plain for phrase, plain in PLAIN_WORDS.items() if phrase in text), causes[-1])
