@@ -1,0 +1,1 @@
+"""The reference implementation of Ledgerline: seven services and the seed."""

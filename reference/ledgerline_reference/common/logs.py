@@ -1,0 +1,22 @@
+"""Plain log lines, each with the id of the request that caused it."""
+
+import logging
+import sys
+from contextvars import ContextVar
+
+request_id: ContextVar[str] = ContextVar("request_id", default="-")
+log = logging.getLogger("ledgerline")
+
+
+def start_logging() -> None:
+    def add_request_id(record: logging.LogRecord) -> bool:
+        record.request_id = request_id.get()
+        return True
+
+    handler = logging.StreamHandler(sys.stdout)
+    handler.addFilter(add_request_id)
+    logging.basicConfig(
+        level=logging.INFO,
+        format="%(asctime)s %(levelname)s [%(request_id)s] %(message)s",
+        handlers=[handler],
+    )

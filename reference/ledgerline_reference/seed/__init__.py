@@ -1,0 +1,85 @@
+"""The seed: fills an empty database from SEED and prints the manifest."""
+
+import asyncio
+import hashlib
+import os
+import sys
+from collections.abc import AsyncIterator, Iterator
+from itertools import islice
+
+import asyncpg
+
+from ledgerline_contracts import WATCHLISTS, SeedManifest, sql
+from ledgerline_contracts.seed import MIN_TRANSACTIONS, Counts, Totals
+
+from ..common import settings
+from .rows import Row, Rows
+
+_NULL = "None"
+
+
+def main() -> None:
+    try:
+        manifest = asyncio.run(_seed())
+    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        sys.exit(f"Cannot seed the database: {error}")
+    if manifest.seed != settings.SEED:
+        sys.exit(f"The database is already seeded, with SEED={manifest.seed}. Nothing changed.")
+    print(manifest.model_dump_json())
+
+
+async def _seed() -> SeedManifest:
+    connection = await asyncpg.connect(settings.POSTGRES_DSN, timeout=5)
+    try:
+        # One transaction: a seed that is interrupted leaves the database empty.
+        async with connection.transaction():
+            if await connection.fetchval("SELECT to_regclass('seed_manifest')"):
+                stored = await connection.fetchval("SELECT manifest FROM seed_manifest")
+                return SeedManifest.model_validate_json(stored)
+            if await connection.fetchval("SELECT true FROM pg_stat_user_tables"):
+                sys.exit("The database is not empty. Nothing changed.")
+            return await _fill(connection)
+    finally:
+        await connection.close()
+
+
+async def _fill(connection: "asyncpg.Connection[asyncpg.Record]") -> SeedManifest:
+    rows = Rows(settings.SEED, int(os.environ.get("SEED_TRANSACTIONS", MIN_TRANSACTIONS)))
+    digest = hashlib.sha256()
+
+    async def text_of(table: Iterator[Row]) -> AsyncIterator[bytes]:
+        # No seeded value holds a tab, a newline or a backslash, so COPY needs no escapes.
+        while batch := list(islice(table, 2_000)):
+            line = "\t".join(["%s"] * len(batch[0])) + "\n"
+            text = "".join([line % row for row in batch]).encode()
+            digest.update(text)
+            yield text
+
+    async def copy(name: str, table: Iterator[Row]) -> int:
+        status = await connection.copy_to_table(
+            name, source=text_of(table), null=_NULL, freeze=True
+        )
+        return int(status.removeprefix("COPY "))
+
+    await connection.execute(sql.TABLES)
+    await copy("fx_rates", rows.fx_rates())
+    counts = Counts(
+        categories=await copy("categories", rows.categories()),
+        watchlists=len(WATCHLISTS),
+        watchlist_names=await copy("watchlist", rows.watchlist()),
+        transactions=await copy("transactions", rows.transactions()),
+        accounts=await copy("accounts", rows.accounts()),
+    )
+    await connection.execute(sql.INDEXES)
+    await connection.execute("ANALYZE " + ", ".join(sql.TABLE_NAMES))
+    manifest = SeedManifest(
+        seed=settings.SEED,
+        counts=counts,
+        totals=Totals(**{f"{kind}_minor": total for kind, total in rows.totals.items()}),
+        sample_account_ids=rows.account_ids[::200],
+        sample_transaction_ids=rows.sample_transaction_ids,
+        probe_account_id=rows.probe_account_id,
+        digest=digest.hexdigest(),
+    )
+    await connection.execute("INSERT INTO seed_manifest VALUES ($1)", manifest.model_dump_json())
+    return manifest
