@@ -1,0 +1,1 @@
+from ledgerline_support.judging.hooks import *  # noqa: F403

@@ -1,5 +1,8 @@
 """The ways in which a command or a scenario stops short."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class CannotRun(Exception):
     """Bad usage, or a stack that would not start. Shown without a traceback; exit code 2."""
@@ -9,16 +12,18 @@ class Failure(AssertionError):
     """The judged stack broke the contract."""
 
     def __init__(self, expected: str, seen: str, look: str = "") -> None:
-        lines = [f"Expected: {expected}", f"Seen:     {seen}"]
-        super().__init__("\n".join([*lines, f"Look at:  {look}"] if look else lines))
-
-
-class TimingMiss(Failure):
-    """A failure that a stalled host could also cause, if the stall lasted `margin` seconds."""
-
-    def __init__(self, expected: str, seen: str, look: str = "", *, margin: float) -> None:
         super().__init__(expected, seen, look)
-        self.margin = margin
+        self.expected, self.seen, self.look = expected, seen, look
+        # The HTTP exchange that shows it, where there is one.
+        self.exchange = ""
+        # What the suite waited for in vain, if that is how it failed.
+        self.awaited = ""
+        # A host that stalled for this many seconds could cause the same; None if no stall could.
+        self.margin: float | None = None
+
+    def __str__(self) -> str:
+        lines = [f"Expected: {self.expected}", f"Seen:     {self.seen}"]
+        return "\n".join([*lines, f"Look at:  {self.look}"] if self.look else lines)
 
 
 class Inconclusive(Exception):
@@ -29,6 +34,20 @@ class Skipped(Exception):
     """This target cannot show it. The message says what is missing and how to supply it."""
 
 
-def require(holds: object, expected: str, seen: object, look: str = "") -> None:
+def require(
+    holds: object, expected: str, seen: object, look: str = "", *, margin: float | None = None
+) -> None:
+    """Fails unless `holds`. A claim about time gives the `margin` that a stall could use up."""
     if not holds:
-        raise Failure(expected, str(seen), look)
+        failure = Failure(expected, str(seen), look)
+        failure.margin = margin
+        raise failure
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> CannotRun:
+    """The error for a misspelt name: the nearest known name, or else all of them if few."""
+    choices = {choice.casefold(): choice for choice in known}
+    if near := get_close_matches(name.casefold(), choices, n=1):
+        return CannotRun(f"Unknown {what} {name!r}. Did you mean {choices[near[0]]!r}?")
+    listed = f" Choose from: {', '.join(choices.values())}." if 0 < len(choices) <= 20 else ""
+    return CannotRun(f"Unknown {what} {name!r}.{listed}")

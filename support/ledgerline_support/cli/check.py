@@ -1,0 +1,22 @@
+"""`ledgerline check`: behave, on the suite's own features."""
+
+from typing import Any
+
+from behave.configuration import Configuration
+from behave.runner import Runner
+
+from ..layout import SUITE
+from ..settings import load_settings
+
+
+def run_suite(options: dict[str, Any]) -> None:
+    """Ends the process, with the run's exit code."""
+    given = {name: value for name, value in options.items() if value not in ((), [])}
+    if tags := given.get("tags"):
+        given["tags"] = tags[0] if len(tags) == 1 else " and ".join(f"({it})" for it in tags)
+    # A behave.ini in the user's folder must not change what is judged.
+    config = Configuration(
+        [str(SUITE / "features"), "--format=null", "--no-summary"], load_config=False
+    )
+    config.userdata["settings"] = load_settings(**given)
+    Runner(config).run()

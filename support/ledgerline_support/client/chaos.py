@@ -1,0 +1,61 @@
+"""Sets the flags of a running stack, and waits until they are in effect."""
+
+from collections.abc import Iterable
+
+from ledgerline_contracts import ChaosConfig, ChaosState, Service, deadlines, operations, preset
+
+from ..errors import require
+from ..waiting import Patience
+from .answers import Answer
+from .api import Api
+
+
+def _body(config: ChaosConfig) -> dict[str, object]:
+    return config.model_dump(include=set(ChaosConfig.model_fields))
+
+
+class ChaosControl:
+    def __init__(self, api: Api, patience: Patience) -> None:
+        self._api = api
+        self._patience = patience
+        # The body of the last PUT; None while the flags are untouched.
+        self.last_sent: object = None
+
+    def put(self, body: object) -> Answer[ChaosState]:
+        self.last_sent = body
+        return self._api.call(operations.PUT_CHAOS, body=body)
+
+    def set(self, config: ChaosConfig) -> ChaosState:
+        before = self._api.get(operations.GET_CHAOS)
+        state = self.put(_body(config)).data
+        changes_index = ("missing_index" in before.flags) != ("missing_index" in config.flags)
+        seconds = deadlines.CHAOS_INDEX_CHANGE if changes_index else deadlines.CHAOS_IN_EFFECT
+        self.await_version(state.version, seconds)
+        return state
+
+    def switch(self, flags: object, **more: int) -> ChaosState:
+        return self.set(ChaosConfig.model_validate({"flags": flags, **more}))
+
+    def reset(self) -> None:
+        """Makes the configuration clean again, if it was touched."""
+        if self.last_sent not in (None, _body(preset("clean"))):
+            self.set(preset("clean"))
+
+    def await_version(self, version: int, seconds: float) -> None:
+        behind = list(self._api.urls)
+
+        def all_report_it() -> None:
+            seen = self._versions(behind)
+            behind[:] = [service for service in behind if seen[service] != version]
+            require(
+                not behind,
+                f"every service reports chaos version {version} in /healthz",
+                ", ".join(f"{service} reports {seen[service]}" for service in behind),
+                "how it follows the Redis key and channel ledgerline:chaos",
+            )
+
+        self._patience.eventually("chaos", all_report_it, seconds)
+
+    def _versions(self, services: Iterable[Service]) -> dict[Service, int]:
+        asked = {service: self._api.send(operations.HEALTH[service]) for service in services}
+        return {service: it.answer().data.chaos_version for service, it in asked.items()}

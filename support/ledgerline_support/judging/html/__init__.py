@@ -1,0 +1,7 @@
+"""report.html."""
+
+from ..results import Report
+
+
+def render(report: Report) -> str:
+    return ""

@@ -1,0 +1,121 @@
+"""One scenario, from its first step to its verdict."""
+
+import json
+import re
+import time
+import traceback
+from collections.abc import Callable
+
+from ..errors import CannotRun, Failure, Inconclusive, Skipped
+from ..host import HostWatch
+from ..stacks.connections import STORE_ERRORS
+from ..text import ms, shorten
+from ..world import World
+from .results import Diagnosis, ScenarioResult, Verdict
+from .selection import Scenario, goal_of, id_of, name_of
+from .upkeep import Upkeep
+
+_ALARMING = re.compile("error|exception|panic|fatal|traceback|warn", re.IGNORECASE)
+
+
+class Trial:
+    def __init__(self, scenario: Scenario, world: World, upkeep: Upkeep, watch: HostWatch) -> None:
+        self.world = world
+        self._scenario = scenario
+        self._upkeep = upkeep
+        self._watch = watch
+        self._started = time.monotonic()
+        self._log_starts = {name: part.log.position for name, part in world.stack.parts.items()}
+        self._steps_begun = 0
+        self._verdict: Verdict = "pass"
+        self._diagnosis: Diagnosis | None = None
+        watch.reset()
+
+    def take_step(self, action: Callable[[], None]) -> None:
+        step = list(self._scenario.all_steps)[self._steps_begun]
+        self._steps_begun += 1
+        try:
+            if self._upkeep.wreck:
+                raise self._upkeep.wreck
+            action()
+        except Exception as error:
+            self._record(error, f"{step.keyword} {step.name}", step.step_type == "given")
+            raise
+
+    def conclude(self, repeat_command: str) -> ScenarioResult:
+        """Puts the stack back as it was, and gives the verdict."""
+        if not self._diagnosis and self._steps_begun < len(list(self._scenario.all_steps)):
+            self._record(RuntimeError("a step has no definition"), "", in_setup=False)
+        for chore in (self.world.cleanup.close, self.world.faults.restore, self._inspect):
+            try:
+                chore()
+            except Exception as error:
+                if self._verdict in ("pass", "skipped"):
+                    self._record(error, "After the last step", in_setup=False)
+        if self._diagnosis and self._verdict != "skipped":
+            self._diagnosis.repeat = self.world.stack.safe(repeat_command)
+        return ScenarioResult(
+            id=id_of(self._scenario),
+            name=name_of(self._scenario),
+            goal=goal_of(self._scenario),
+            tags=sorted(f"@{tag}" for tag in self._scenario.effective_tags),
+            verdict=self._verdict,
+            seconds=round(time.monotonic() - self._started, 3),
+            evidence=[self.world.stack.safe(line) for line in self.world.evidence],
+            plots=self.world.plots,
+            diagnosis=self._diagnosis,
+        )
+
+    def _inspect(self) -> None:
+        if self._upkeep.wreck:
+            return
+        try:
+            self._upkeep.inspect(self.world.faults.restarted)
+        finally:
+            if not self._upkeep.wreck:
+                self.world.chaos.reset()
+
+    def _record(self, error: Exception, step: str, in_setup: bool) -> None:
+        safe = self.world.stack.safe
+        self._verdict, message = self._judge(error)
+        self._diagnosis = Diagnosis(safe(shorten(message, 4000)), step, in_setup)
+        if self._verdict == "skipped" or error is self._upkeep.wreck:
+            return
+        own = error.exchange if isinstance(error, Failure) else ""
+        exchanges = [own] if own else [str(it) for it in list(self.world.api.transcript)[-2:]]
+        self._diagnosis.exchanges = [safe(exchange) for exchange in exchanges]
+        if (sent := self.world.chaos.last_sent) is not None:
+            self._diagnosis.flags = safe(shorten(json.dumps(sent, default=repr), 600))
+        self._diagnosis.logs = {
+            name: [safe(line) for line in tail] for name, tail in self._log_tails(message).items()
+        }
+
+    def _judge(self, error: Exception) -> tuple[Verdict, str]:
+        if isinstance(error, Skipped):
+            return "skipped", str(error)
+        if isinstance(error, Inconclusive | CannotRun):
+            return "inconclusive", str(error)
+        if isinstance(error, STORE_ERRORS):
+            expected = "Postgres and Redis hold what the contract describes, and answer"
+            return "fail", str(Failure(expected, str(error).strip(), "`ledgerline export sql`"))
+        if not isinstance(error, Failure):
+            trace = "".join(traceback.format_exception(error, limit=-4))
+            return "inconclusive", f"The suite itself went wrong; please report this.\n{trace}"
+        stall = self._watch.worst_stall()
+        if error.margin is not None and stall >= error.margin:
+            return "inconclusive", f"The host stalled for {ms(stall)}, enough to cause:\n{error}"
+        if error.awaited:
+            self.world.stack.patience.ran_out(error.awaited)
+        return "fail", str(error)
+
+    def _log_tails(self, message: str) -> dict[str, list[str]]:
+        """Of each part that the message names or that logged trouble during the scenario."""
+        tails = {}
+        for name, part in self.world.stack.parts.items():
+            lines = part.log.tail(200, self._log_starts[name])
+            if "healthz" not in message:
+                lines = [line for line in lines if "healthz" not in line]
+            named = re.search(rf"\b{name}\b", message, re.IGNORECASE)
+            if lines and (named or any(map(_ALARMING.search, lines))):
+                tails[name] = lines[-12:]
+        return tails

@@ -1,0 +1,31 @@
+"""From the options to a running stack."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from ..settings import Settings
+from .stack import Stack
+
+
+def open_stack(settings: Settings, cleanup: ExitStack, announce: Callable[[str], None]) -> Stack:
+    """Starts or attaches to the target. Closing `cleanup` undoes that, even half done."""
+    # libpq lets variables such as PGHOSTADDR and PGSERVICE override what an address leaves out.
+    if not (settings.attach and not settings.project):
+        for name in [name for name in os.environ if name.startswith("PG")]:
+            del os.environ[name]
+    # Each target is imported on demand: the Docker libraries alone take a quarter of a second.
+    if settings.attach or settings.project:
+        from .attach import attach
+
+        return attach(settings.project, cleanup, announce)
+    if settings.compose:
+        from .compose import start_compose
+
+        return start_compose(settings.compose, settings, cleanup, announce)
+    from .commands import read_procfile, reference_with
+    from .local import start_local
+
+    procfile = settings.procfile
+    commands = read_procfile(procfile) if procfile else reference_with(settings.service)
+    return start_local(commands, settings, cleanup, announce)
