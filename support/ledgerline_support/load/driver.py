@@ -1,5 +1,7 @@
 """The open-model load driver: arrivals follow a schedule, whatever the target does."""
 
+import functools
+import importlib
 import math
 import threading
 import time
@@ -44,6 +46,7 @@ def drive(
     and is raised here, as is a ValueError if `calls` runs out.
     """
     # Imported here, so that commands that send no load do not pay for the HTTP library.
+    _import_http_library()
     from ledgerline_support.load.sender import Sender
 
     if not 0 < timeout < math.inf:
@@ -66,6 +69,22 @@ def drive(
     if sender.error is not None:
         raise sender.error
     return sender.result
+
+
+@functools.cache
+def _import_http_library() -> None:
+    """pyreqwest 0.15 can crash the process once the thread that first imported it has ended."""
+    imported = threading.Event()
+
+    def import_and_stay() -> None:
+        try:
+            importlib.import_module("pyreqwest")
+        finally:
+            imported.set()
+        threading.Event().wait()
+
+    threading.Thread(target=import_and_stay, name="pyreqwest-importer", daemon=True).start()
+    imported.wait()
 
 
 def _keep_time(sender: "Sender", schedule: Schedule) -> None:

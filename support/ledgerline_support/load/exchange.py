@@ -5,6 +5,7 @@ from time import monotonic
 
 from pyreqwest.client import Client, ClientBuilder
 from pyreqwest.exceptions import RequestError, RequestTimeoutError
+from pyreqwest.response import Response
 
 from ledgerline_support.load.calls import Call, Reply
 
@@ -42,7 +43,7 @@ def open_client(timeout: float) -> Client:
     )
 
 
-async def exchange(client: Client, call: Call, planned: float, timeout: float) -> Reply:
+async def exchange(client: Client, call: Call, planned: float, client_timeout: float) -> Reply:
     """Whatever the target does comes back as a reply. A malformed call raises ValueError."""
     request = client.request(call.method, call.url)
     if call.headers:
@@ -53,14 +54,21 @@ async def exchange(client: Client, call: Call, planned: float, timeout: float) -
         async with request.build_streamed() as response:
             body = await response.body_reader.read(MAX_BODY + 1) or b""
             if len(body) <= MAX_BODY:
-                content_type = response.get_header("content-type") or ""
+                content_type = _content_type(response)
                 return Reply(response.status, bytes(body), content_type, "", planned, monotonic())
         problem = f"body over {MAX_BODY_MIB} MiB"
     except RequestTimeoutError:
-        problem = f"no answer within {timeout:g} s"
+        problem = f"no answer within {client_timeout:g} s"
     except RequestError as error:
         problem = _in_plain_words(error)
     return Reply(0, b"", "", problem, planned, monotonic())
+
+
+def _content_type(response: Response) -> str:
+    try:
+        return response.get_header("content-type") or ""
+    except ValueError:  # Not ASCII, so not a media type.
+        return ""
 
 
 def _in_plain_words(error: RequestError) -> str:

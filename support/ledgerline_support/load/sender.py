@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import os
 import resource
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from time import monotonic
@@ -15,7 +17,10 @@ from ledgerline_support.load.result import LATE_AFTER, LoadResult
 from ledgerline_support.load.schedule import Schedule
 
 # After a pause, the backlog goes out in batches, so that replies can free connections in between.
-BATCH = 128
+BATCH = 32
+
+# From this many calls a second, throughput matters more than how promptly the thread wakes.
+HIGH_RATE = 10_000
 
 
 class Sender:
@@ -71,6 +76,8 @@ class Sender:
 
     def _run(self) -> None:
         try:
+            if self._schedule.rate >= HIGH_RATE:
+                _stop_preempting()
             with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
                 runner.run(self._follow_schedule())
         except BaseException as error:
@@ -144,6 +151,13 @@ class Sender:
             result.late += 1
         if lateness > result.worst_lateness:
             result.worst_lateness = lateness
+
+
+def _stop_preempting() -> None:
+    """Keeps this thread from interrupting the HTTP library's own thread at every reply."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # Some sandboxes forbid it, which only costs speed.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _make_room_for_sockets(wanted: int) -> int:
