@@ -1,0 +1,1 @@
+"""What the money rules predict, worked out apart from any implementation."""
