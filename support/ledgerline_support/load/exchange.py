@@ -12,6 +12,10 @@ from ledgerline_support.load.calls import Call, Reply
 MAX_BODY_MIB = 1
 MAX_BODY = MAX_BODY_MIB << 20
 
+# Each piece that the library reads ahead pins a buffer of several KiB, even a piece of one byte.
+# With its default of 64 KiB, one dripping body could hold hundreds of MiB.
+READ_AHEAD = 256
+
 # Servers commonly close an idle connection after 5 s, and a call racing that close would fail.
 IDLE_KEEP_ALIVE = timedelta(seconds=2)
 
@@ -45,17 +49,19 @@ def open_client(timeout: float) -> Client:
 
 async def exchange(client: Client, call: Call, planned: float, client_timeout: float) -> Reply:
     """Whatever the target does comes back as a reply. A malformed call raises ValueError."""
-    request = client.request(call.method, call.url)
+    request = client.request(call.method, call.url).streamed_read_buffer_limit(READ_AHEAD)
     if call.headers:
         request = request.headers(call.headers)
     if call.body is not None:
         request = request.body_bytes(call.body)
     try:
         async with request.build_streamed() as response:
-            body = await response.body_reader.read(MAX_BODY + 1) or b""
-            if len(body) <= MAX_BODY:
-                content_type = _content_type(response)
-                return Reply(response.status, bytes(body), content_type, "", planned, monotonic())
+            reader, body = response.body_reader, bytearray()
+            while len(body) <= MAX_BODY:
+                if (piece := await reader.read_chunk()) is None:
+                    kind = _content_type(response)
+                    return Reply(response.status, bytes(body), kind, "", planned, monotonic())
+                body += piece
         problem = f"body over {MAX_BODY_MIB} MiB"
     except RequestTimeoutError:
         problem = f"no answer within {client_timeout:g} s"
