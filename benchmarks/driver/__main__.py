@@ -1,0 +1,78 @@
+"""Prints the load driver's measurements as Markdown. All parts take about five minutes."""
+
+import argparse
+import os
+import sys
+from functools import partial
+
+from benchmarks.driver.delay import delaying_server
+from benchmarks.driver.nginx import nginx
+from benchmarks.driver.rate import highest_rates
+from benchmarks.driver.tools import WARMUP, is_installed, run_k6, run_locust, run_ours
+from ledgerline_support.stats import percentile
+
+# The rivals' settings are the best of those tried: 25 to 2,048 users, and GOGC from 100 to off.
+RIVALS = {
+    "k6": {
+        "k6, garbage collector off": partial(run_k6, users=400, GOGC="off", GOMEMLIMIT="3GiB"),
+        "k6, default collector": partial(run_k6, users=200),
+    },
+    "locust": {"Locust, FastHttpUser": partial(run_locust, users=100)},
+}
+DELAYS = {
+    "20 ms": [0.02],
+    "100 ms": [0.1],
+    "90% 50 ms, 8% 100 ms, 2% 400 ms": [0.05] * 45 + [0.1] * 4 + [0.4],
+}
+
+
+def rate():
+    tools = {"Ledgerline driver": run_ours}
+    for program, runs in RIVALS.items():
+        if is_installed(program):
+            tools |= runs
+    yield "Tool", "Rate held, under 1% late or dropped", "Rate held, ignoring lateness"
+    for name, run in tools.items():
+        yield name, *(f"{held:,}/s" for held in highest_rates(name, run))
+
+
+def accuracy():
+    yield "Injected delay, at 100/s", "p50 (error)", "p95 (error)", "p99 (error)"
+    for name, delays in DELAYS.items():
+        with delaying_server(delays) as url:
+            measured = run_ours(url, 100, WARMUP + 5)["percentiles"]
+        pairs = ((seen, percentile(delays, int(rank))) for rank, seen in measured.items())
+        yield name, *(f"{seen * 1000:.1f} ms ({seen / true - 1:+.1%})" for seen, true in pairs)
+
+
+def footprint():
+    yield "Rate", "Requests answered", "Share of one core", "Peak memory"
+    for per_second, seconds in ((20, 5), (200, 5), (25_000, 40)):
+        with nginx() as (url, _):
+            run = run_ours(url, per_second, WARMUP + seconds)
+        cost = f"{run['core_share']:.1%}", f"{run['peak_mib']:.0f} MiB"
+        yield f"{per_second:,}/s", f"{run['answered']:,}", *cost
+
+
+def print_table(rows):
+    head, *body = rows
+    for row in (head, ["---"] * len(head), *body):
+        print("|", " | ".join(row), "|")
+    print(f"\nLoad average afterwards: {os.getloadavg()[0]:.2f}\n", flush=True)
+
+
+def main():
+    parts = {part.__name__: part for part in (rate, accuracy, footprint)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.driver", description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    only = parser.parse_args().only
+    if sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2:
+        raise SystemExit("This benchmark pins its processes, and needs Linux with two cores.")
+    if not all([is_installed("nginx"), is_installed("taskset")]):
+        raise SystemExit(2)
+    for name in [only] if only else parts:
+        print_table(parts[name]())
+
+
+if __name__ == "__main__":
+    main()
