@@ -172,4 +172,4 @@ def test_proxy_variables_are_ignored(serve, monkeypatch):
 
 def test_a_malformed_call_is_the_callers_error():
     with pytest.raises(ValueError):
-        reply_to(Call("GET", "no url"))
+        drive(iter([Call("GET", "no url")]), rate=1, seconds=1)
