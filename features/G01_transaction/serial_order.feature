@@ -1,0 +1,12 @@
+@G1 @contract
+Feature: Concurrent payments take turns
+  A customer whose payments arrive together wants answers that could all be true.
+
+  Each booking, each refusal for want of funds and each balance read must fit one order per
+  account, in which a call that was answered before another was sent comes first.
+
+  Scenario: Contending callers see one serial order
+    Given 2 accounts with too little money for all who will ask
+    When deposits, withdrawals, repeats and reads arrive 16 at once, 5 times over
+    Then all that the callers were told fits one order per account that respects real time
+    And the books reconcile
