@@ -99,6 +99,7 @@ class Sender:
                     await self._wake.wait()
                     self._wake.clear()
             finally:
+                self._aborted = True  # Or a cancelled call would hide the error that ended the run.
                 for task in self._in_flight.values():
                     task.cancel()
                 await asyncio.gather(*self._in_flight.values(), return_exceptions=True)
