@@ -157,8 +157,8 @@ _CATALOGUE = [
         "6.14",
         "healthcheck_cascade",
         "gateway",
-        "The gateway's `/healthz` calls that of all six others with its request id, and answers "
-        "200 whatever they say.",
+        "The gateway's `/healthz` calls that of all six others with its request id, waits for "
+        "them, and answers 200 whatever they say.",
         "`healthz` lines in each downstream service per gateway probe: 0 when off, 1 when on.",
     ),
 ]

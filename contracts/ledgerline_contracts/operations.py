@@ -65,7 +65,7 @@ class Operation(Generic[DataT]):
             codes.append("invalid_request")
         if "{id}" in self.path:
             codes.append("not_found")
-        return tuple(codes)
+        return tuple(dict.fromkeys(codes))
 
     def public(self, *refusals: ErrorCode) -> "Operation[DataT]":
         """The same call as the gateway offers it, under /api."""
@@ -140,6 +140,19 @@ CATEGORIES = LEDGER_CATEGORIES.public()
 RATES = FX_RATES.public()
 INSIGHTS = INSIGHTS_READ.public()
 NOTIFICATIONS = NOTIFIER_READ.public()
+
+# The calls that the gateway passes on unchanged.
+PASSED_ON: tuple[Operation[Any], ...] = (
+    LEDGER_OPEN_ACCOUNT,
+    LEDGER_LIST_ACCOUNTS,
+    LEDGER_GET_ACCOUNT,
+    LEDGER_GET_BOOKING,
+    LEDGER_HISTORY,
+    LEDGER_CATEGORIES,
+    FX_RATES,
+    INSIGHTS_READ,
+    NOTIFIER_READ,
+)
 
 HEALTH = {
     service: Operation("health", service, "GET", "/healthz", "Say who is running.", Health)

@@ -39,7 +39,8 @@ CREATE TABLE transactions (
     created_at    timestamptz NOT NULL DEFAULT now()
 );
 
--- Written by the seed. list_id runs from 1 to 8; names are stored as people write them.
+-- Written by the seed. list_id runs from 1 to 8. Names are stored as people write them, and each
+-- list has a name of its own that is ASCII, in mixed case and of several words.
 CREATE TABLE watchlist (
     list_id smallint NOT NULL,
     name    text NOT NULL,

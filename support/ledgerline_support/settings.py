@@ -36,7 +36,7 @@ class Settings(BaseSettings):
     shuffle: int | None = None
     repeat: PositiveInt = 1
     examples: PositiveInt | None = None
-    fuzz_seed: int | None = None
+    fuzz_seed: int = 1
 
     @field_validator("service", "scenario", mode="before")
     @classmethod

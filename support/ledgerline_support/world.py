@@ -9,6 +9,7 @@ from .books.bank import Bank
 from .client.answers import Answer
 from .client.chaos import ChaosControl
 from .plots import Bars, Timeline
+from .probes.stream import Stream
 from .settings import Settings
 from .stacks.faults import Faults
 from .stacks.stack import Stack
@@ -25,6 +26,7 @@ class World:
         self.bank = Bank(self.api, stack.patience)
         self.chaos = ChaosControl(self.api, stack.patience)
         self.faults = Faults(stack)
+        self.stream = Stream(stack.stores)
         # Closed when the scenario ends, however it ends.
         self.cleanup = ExitStack()
 
@@ -34,12 +36,13 @@ class World:
         # The current step's table, and the answers that the last When received.
         self.table: list[dict[str, str]] = []
         self.answers: list[Answer[Any]] = []
+        self.subject: Account | None = None
         self._kept: dict[type, Any] = {}
 
     @property
     def account(self) -> Account:
-        """The first account that the scenario opened."""
-        return self.bank.accounts[0]
+        """The account that the scenario is about: the first that it opened, unless it says."""
+        return self.subject or self.bank.accounts[0]
 
     @property
     def answer(self) -> Answer[Any]:

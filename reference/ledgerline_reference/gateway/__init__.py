@@ -2,7 +2,6 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 from starlette.requests import Request
@@ -21,17 +20,6 @@ from .chaos_control import ChaosControl
 from .payments import Payments
 
 _PAGE = Path(__file__).parent / "page"
-_PASSED_ON: list[Operation[Any]] = [
-    operations.LEDGER_OPEN_ACCOUNT,
-    operations.LEDGER_LIST_ACCOUNTS,
-    operations.LEDGER_GET_ACCOUNT,
-    operations.LEDGER_GET_BOOKING,
-    operations.LEDGER_HISTORY,
-    operations.LEDGER_CATEGORIES,
-    operations.FX_RATES,
-    operations.INSIGHTS_READ,
-    operations.NOTIFIER_READ,
-]
 
 
 async def start(runtime: Runtime) -> Handlers:
@@ -47,7 +35,7 @@ async def start(runtime: Runtime) -> Handlers:
     runtime.static_routes.append(_file("/", _PAGE / "index.html"))
     runtime.static_routes += [_file(f"/page/{file.name}", file) for file in _PAGE.iterdir()]
     return {
-        **{operation.public(): _pass_on(peers, operation) for operation in _PASSED_ON},
+        **{operation.public(): _pass_on(peers, operation) for operation in operations.PASSED_ON},
         operations.PAY: Payments(peers, runtime.chaos).pay,
         operations.GET_CHAOS: control.read,
         operations.PUT_CHAOS: control.replace,

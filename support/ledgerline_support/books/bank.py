@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from ledgerline_contracts import Account, Booking, deadlines, operations, tx_payload
 from ledgerline_contracts.fields import MAX_AMOUNT_MINOR
+from ledgerline_contracts.operations import PAY, Operation
 
 from ..client.answers import Answer
 from ..client.api import Api, Pending, Request
@@ -63,12 +64,14 @@ class Bank:
     def deposit(self, account: Account, amount_minor: int) -> dict[str, Any]:
         return self.payload(account, kind="deposit", amount_minor=amount_minor, category_id=None)
 
-    def send(self, payload: dict[str, Any], **request: Unpack[Request]) -> Payment:
+    def send(
+        self, payload: dict[str, Any], to: Operation[Booking] = PAY, **request: Unpack[Request]
+    ) -> Payment:
         """Starts a payment. A `body` in `request` is sent in place of the payload's own JSON."""
         attempt = Attempt(payload, request.get("key"))
         self.journal.append(attempt)
         request.setdefault("body", payload)
-        return Payment(attempt, self._api.send(operations.PAY, **request))
+        return Payment(attempt, self._api.send(to, **request))
 
     def pay(self, payload: dict[str, Any], **request: Unpack[Request]) -> Answer[Booking]:
         return self.send(payload, **request).answer()
@@ -84,14 +87,19 @@ class Bank:
             bookings += [payment.answer().data for payment in sent]
         return bookings
 
-    def settle(self) -> int:
+    def purchases(self, account: Account, count: int) -> list[dict[str, Any]]:
+        """Of amounts that no earlier payment had, so that no booking can pass for another's."""
+        first = 30_000 + len(self.journal)
+        return [self.payload(account, amount_minor=first + index) for index in range(count)]
+
+    def settle(self) -> None:
         """Repeats each keyed payment whose outcome is unknown until it is booked."""
         unknown = [attempt for attempt in self.journal if attempt.uncertain and attempt.key]
         for attempt in unknown:
-            self._settle(attempt)
-        return len(unknown)
+            self.insist(attempt)
 
-    def _settle(self, attempt: Attempt) -> None:
+    def insist(self, attempt: Attempt) -> None:
+        """Repeats a keyed payment until it gets a 201."""
         self._patience.eventually(
             "recovery", lambda: self.book(attempt.payload, key=attempt.key), deadlines.RECOVERY
         )

@@ -14,8 +14,6 @@ from .http import Exchange
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
-OUTAGE: tuple[ErrorCode, ...] = ("dependency_unavailable", "dependency_timeout")
-
 
 def label(operation: Operation[Any]) -> str:
     return f"{operation.method} {operation.path} at {operation.service}"
@@ -59,18 +57,16 @@ class Answer(Generic[DataT]):
     @property
     def data(self) -> DataT:
         """What a successful answer holds. Any other answer fails the scenario."""
-        if self.error:
-            raise self.failure(str(self.operation.status))
+        self.require_success()
         return self._data
 
-    def expect(self, *codes: ErrorCode, naming: str = "") -> None:
-        """Fails unless this is an error with one of `codes`, whose details name a field."""
-        wanted = " or ".join(f"{ERROR_STATUS[code]} {code}" for code in codes)
-        if not self.error or self.error.code not in codes:
-            raise self.failure(wanted)
-        fields = [detail.field for detail in self.error.details]
-        if naming and self.code == "invalid_request" and naming not in fields:
-            raise self.failure(f"details that name {naming!r}", f"details that name {fields}")
+    def require_success(self) -> None:
+        if self.error:
+            raise self.failure(str(self.operation.status))
+
+    def expect(self, *codes: ErrorCode) -> None:
+        if self.code not in codes:
+            raise self.failure(" or ".join(f"{ERROR_STATUS[code]} {code}" for code in codes))
 
     def failure(self, wanted: str, seen: str = "", look: str = "") -> Failure:
         failure = Failure(f"{label(self.operation)} answers {wanted}", seen or str(self), look)

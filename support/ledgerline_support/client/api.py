@@ -28,7 +28,8 @@ class Request(TypedDict, total=False):
     query: Mapping[str, object]
     key: str | None
     request_id: str
-    headers: Mapping[str, str]
+    # None leaves out a header that would be sent.
+    headers: Mapping[str, str | None]
     # Another address than the service's own, such as a proxy's.
     via: str
 
@@ -66,7 +67,9 @@ class Api:
             headers[IDEMPOTENCY_HEADER] = key
         if "request_id" in request:
             headers[REQUEST_ID_HEADER] = request["request_id"]
-        return Exchange(operation.method, url, {**headers, **request.get("headers", {})}, content)
+        merged = {**headers, **request.get("headers", {})}
+        sent = {name: value for name, value in merged.items() if value is not None}
+        return Exchange(operation.method, url, sent, content)
 
     def send(self, operation: Operation[DataT], **request: Unpack[Request]) -> Pending[DataT]:
         """Starts a call and returns at once."""

@@ -7,7 +7,7 @@ from ledgerline_contracts import ChaosConfig, ChaosState, Service, deadlines, op
 from ..errors import require
 from ..waiting import Patience
 from .answers import Answer
-from .api import Api
+from .api import Api, Pending
 
 
 def _body(config: ChaosConfig) -> dict[str, object]:
@@ -21,9 +21,12 @@ class ChaosControl:
         # The body of the last PUT; None while the flags are untouched.
         self.last_sent: object = None
 
-    def put(self, body: object) -> Answer[ChaosState]:
+    def send(self, body: object) -> Pending[ChaosState]:
         self.last_sent = body
-        return self._api.call(operations.PUT_CHAOS, body=body)
+        return self._api.send(operations.PUT_CHAOS, body=body)
+
+    def put(self, body: object) -> Answer[ChaosState]:
+        return self.send(body).answer()
 
     def set(self, config: ChaosConfig) -> ChaosState:
         before = self._api.get(operations.GET_CHAOS)
@@ -33,13 +36,11 @@ class ChaosControl:
         self.await_version(state.version, seconds)
         return state
 
-    def switch(self, flags: object, **more: int) -> ChaosState:
-        return self.set(ChaosConfig.model_validate({"flags": flags, **more}))
-
     def reset(self) -> None:
         """Makes the configuration clean again, if it was touched."""
         if self.last_sent not in (None, _body(preset("clean"))):
-            self.set(preset("clean"))
+            clean = preset("clean")
+            self._patience.eventually("a reset", lambda: self.set(clean), deadlines.RECOVERY)
 
     def await_version(self, version: int, seconds: float) -> None:
         behind = list(self._api.urls)

@@ -5,7 +5,7 @@ import shlex
 import ssl
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -61,6 +61,10 @@ def _text(content: bytes, length: int) -> str:
     return shorten(content.decode(errors="backslashreplace"), length)
 
 
+async def _in_chunks(content: bytes) -> AsyncIterator[bytes]:
+    yield content
+
+
 class Http:
     """Sends from a loop of its own: only there can a whole exchange be given one deadline."""
 
@@ -105,17 +109,20 @@ class Http:
             exchange.problem = "the connection was refused"
         except httpx.RemoteProtocolError as error:
             exchange.problem = f"no valid HTTP answer ({shorten(str(error), 200)})"
+        except httpx.InvalidURL as error:
+            exchange.problem = f"not a valid URL ({error})"
         except (httpx.HTTPError, OSError):
             exchange.problem = "the connection was reset"
         exchange.finished = time.monotonic()
         return exchange
 
     async def _send(self, exchange: Exchange, max_bytes: int) -> None:
+        content, chunked = exchange.request_body, "Transfer-Encoding" in exchange.request_headers
         async with self._client.stream(
             exchange.method,
             exchange.url,
             headers=httpx.Headers(exchange.request_headers, encoding="utf-8"),
-            content=exchange.request_body,
+            content=_in_chunks(content) if content and chunked else content,
         ) as response:
             exchange.headers = response.headers
             body = bytearray()

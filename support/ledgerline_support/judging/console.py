@@ -53,8 +53,8 @@ class Console:
             Text(f"{result.seconds:.1f} s", "dim"),
         )
         indent = " " * (2 * len(str(total)) + 11)
-        for line in result.evidence:
-            self._print(Text(indent + line, "dim"))
+        if result.evidence:
+            self._print(Text(indent + "; ".join(result.evidence), "dim"))
         if result.diagnosis and not result.known:
             self._print(Text(textwrap.indent(str(result.diagnosis), indent)))
 

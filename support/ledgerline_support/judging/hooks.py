@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
@@ -24,7 +25,7 @@ class _Conductor:
         self.interrupts = Interrupts()
         self.run: Run | None = None
         self.refusal: CannotRun | None = None
-        self.aborted = lambda: False
+        self.aborted: Callable[[], bool] = lambda: False
 
     def feature(self, _: object) -> None:
         pass
@@ -81,6 +82,7 @@ def after_scenario(context: Any, scenario: Any) -> None:
 
 
 def _arrange(features: list[Any], settings: Settings) -> None:
+    features.sort(key=lambda feature: feature.filename)
     features *= settings.repeat
     if settings.shuffle is not None:
         order = random.Random(settings.shuffle)

@@ -37,6 +37,8 @@ class Trial:
         try:
             if self._upkeep.wreck:
                 raise self._upkeep.wreck
+            if self._steps_begun == 1:
+                self.world.stream.skip_to_end()
             action()
         except Exception as error:
             self._record(error, f"{step.keyword} {step.name}", step.step_type == "given")
@@ -85,7 +87,9 @@ class Trial:
         exchanges = [own] if own else [str(it) for it in list(self.world.api.transcript)[-2:]]
         self._diagnosis.exchanges = [safe(exchange) for exchange in exchanges]
         if (sent := self.world.chaos.last_sent) is not None:
-            self._diagnosis.flags = safe(shorten(json.dumps(sent, default=repr), 600))
+            self._diagnosis.flags = safe(
+                shorten(sent.decode() if isinstance(sent, bytes) else json.dumps(sent), 600)
+            )
         self._diagnosis.logs = {
             name: [safe(line) for line in tail] for name, tail in self._log_tails(message).items()
         }

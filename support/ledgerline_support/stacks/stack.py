@@ -34,6 +34,17 @@ NEEDS_CONTROL = (
 )
 
 
+def stored_manifest(stores: Connections) -> SeedManifest:
+    stored = stores.column("SELECT manifest::text FROM seed_manifest")
+    try:
+        [text] = stored
+        return SeedManifest.model_validate_json(text)
+    except ValidationError as error:
+        raise Failure("seed_manifest holds a SeedManifest", problems(error)) from None
+    except ValueError:
+        raise Failure("seed_manifest holds one row", f"{len(stored)} rows") from None
+
+
 class Stack:
     def __init__(self, description: str, addresses: Addresses, cleanup: ExitStack) -> None:
         self.description = description
@@ -73,14 +84,7 @@ class Stack:
 
     @cached_property
     def manifest(self) -> SeedManifest:
-        stored = self.stores.column("SELECT manifest::text FROM seed_manifest")
-        try:
-            [text] = stored
-            return SeedManifest.model_validate_json(text)
-        except ValidationError as error:
-            raise Failure("seed_manifest holds a SeedManifest", problems(error)) from None
-        except ValueError:
-            raise Failure("seed_manifest holds one row", f"{len(stored)} rows") from None
+        return stored_manifest(self.stores)
 
     def health(self, service: Service, timeout: float = 2) -> Health:
         operation = operations.HEALTH[service]

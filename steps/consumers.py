@@ -1,0 +1,121 @@
+"""The stream and its two consumer groups."""
+
+from dataclasses import dataclass
+
+from ledgerline_contracts import deadlines
+from ledgerline_contracts.events import DEAD_STREAM, STREAM
+from ledgerline_contracts.services import CONSUMERS
+from ledgerline_support.books.consumer_check import await_drained, await_published
+from ledgerline_support.checks import crashes, redelivery
+from ledgerline_support.checks.outages import Pace
+from ledgerline_support.errors import require
+from ledgerline_support.gherkin import then, when
+from ledgerline_support.probes.backlog import backlog
+from ledgerline_support.probes.stream import Fields
+from ledgerline_support.world import World
+
+# A replay of the whole stream is given time for a consumer as slow as this.
+EVENTS_PER_SECOND = 50
+
+
+@dataclass
+class Unreadable:
+    entries: dict[str, Fields]
+
+
+@when("insights and notifier are frozen while {count:d} payments are made")
+def pay_past_frozen(world: World, count: int) -> None:
+    pace = world.keep(Pace.take(world))
+    for consumer in CONSUMERS:
+        world.faults.inflict(consumer, "frozen")
+    pace.pay(world, count)
+
+
+@when("{consumer:Part} is stopped while {count:d} payments are made")
+def pay_past_stopped(world: World, consumer: str, count: int) -> None:
+    await_drained(world)
+    world.faults.inflict(consumer, "stopped")
+    await_published(world, world.bank.book_all(world.bank.purchases(world.account, count)))
+
+
+@then("the backlog of {stopped:Part} is at least {count:d}, and that of {other:Part} drains")
+def backlog_grows_alone(world: World, stopped: str, count: int, other: str) -> None:
+    await_drained(world, groups=[other])
+    behind = backlog(world.stores, stopped)
+    expected = f"the group {stopped} has a backlog of at least {count} while {stopped} is stopped"
+    require(behind >= count, expected, behind, "whether another service reads in its group")
+    world.evidence.append(f"backlog: {stopped} {behind}, {other} 0")
+
+
+@when("both consumers are stopped and their groups deleted while {count:d} payments are made")
+def delete_groups(world: World, count: int) -> None:
+    await_drained(world)
+    for consumer in CONSUMERS:
+        world.faults.inflict(consumer, "stopped")
+        world.stores.redis.xgroup_destroy(STREAM, consumer)
+    await_published(world, world.bank.book_all(world.bank.purchases(world.account, count)))
+
+
+@then("the consumers, once back, work through the whole stream")
+def replay(world: World) -> None:
+    world.faults.restore()
+    await_drained(world, deadlines.RECOVERY + world.stores.redis.xlen(STREAM) // EVENTS_PER_SECOND)
+
+
+@when("both consumers are killed while their writes of {count:d} events are held up in Postgres")
+def kill_mid_write(world: World, count: int) -> None:
+    crashes.break_consumers_mid_write(world, count, kill=True)
+
+
+@when(
+    "both consumers lose their connections while their writes of {count:d} events"
+    " are held up in Postgres"
+)
+def disconnect_mid_write(world: World, count: int) -> None:
+    crashes.break_consumers_mid_write(world, count, kill=False)
+
+
+@when("the events of {count:d} payments are put on the stream again, in reverse order")
+def deliver_twice(world: World, count: int) -> None:
+    for fields in reversed(redelivery.consumed_events(world, count)):
+        world.stream.add(fields)
+
+
+@when(
+    "the events of {count:d} payments are put on the stream again after both consumers were killed"
+)
+def deliver_twice_across_a_crash(world: World, count: int) -> None:
+    events = redelivery.consumed_events(world, count)
+    for consumer in CONSUMERS:
+        world.faults.inflict(consumer, "killed")
+    for fields in events:
+        world.stream.add(fields)
+
+
+@when(
+    "the groups get the events of {count:d} payments in reverse order,"
+    " with a key that they do not know"
+)
+def deliver_in_reverse(world: World, count: int) -> None:
+    redelivery.deliver_in_reverse(world, count)
+
+
+@then("no entry is moved to ledgerline:dead")
+def none_dead(world: World) -> None:
+    await_drained(world, deadlines.RECOVERY)
+    dead = world.stream.dead_entries()
+    require(
+        not dead, f"no new entry in {DEAD_STREAM}", dead[:1], "whether unknown keys are ignored"
+    )
+
+
+@when("these entries are put on the stream, and a payment is made after them")
+def add_unreadable(world: World) -> None:
+    entries = [{row["field"]: row["content"]} for row in world.table]
+    world.keep(Unreadable({world.stream.add(fields): fields for fields in entries}))
+    world.bank.book(world.bank.payload(world.account))
+
+
+@then("each consumer has copied each of them to ledgerline:dead")
+def set_aside(world: World) -> None:
+    redelivery.require_set_aside(world, world.recall(Unreadable).entries)

@@ -1,0 +1,35 @@
+"""Watchlists."""
+
+from ledgerline_contracts import WATCHLISTS, operations
+from ledgerline_contracts.fields import KINDS
+from ledgerline_support.books.reference_data import listed_names
+from ledgerline_support.client.notation import Cases
+from ledgerline_support.gherkin import then, when
+from ledgerline_support.world import World
+
+
+@when("a deposit, a withdrawal and a purchase name a merchant from each of the 8 watchlists")
+def pay_listed_merchants(world: World) -> None:
+    cases = world.keep(Cases())
+    for list_id, name in listed_names(world.stores).items():
+        for kind in KINDS:
+            answer = world.bank.pay(
+                world.bank.payload(world.account, kind=kind, merchant_name=name)
+            )
+            cases.add(answer, "403 sanctions_match", kind=kind, **{"a name on watchlist": list_id})
+
+
+@when("sanctions is asked about a name from each watchlist, on each list and on all")
+def screen_on_each_list(world: World) -> None:
+    cases = world.keep(Cases())
+    for own, name in listed_names(world.stores).items():
+        for asked in (None, *WATCHLISTS):
+            body = {"merchant_name": name, "list_id": asked}
+            answer = world.api.call(operations.SANCTIONS_SCREEN, body=body)
+            about = {"a name on watchlist": own, "list_id": asked or "null"}
+            cases.add(answer, "200", **about, matched=str(asked in (None, own)).lower())
+
+
+@then("each name matches on its own list and on all, and nowhere else")
+def matches_own_list(world: World) -> None:
+    world.recall(Cases).require_answers()

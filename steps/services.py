@@ -1,0 +1,103 @@
+"""The seven services as processes, and what they must not have yet."""
+
+import json
+import re
+from contextlib import suppress
+
+from ledgerline_contracts import SERVICES, operations
+from ledgerline_support.books.consumer_check import await_published
+from ledgerline_support.checks.separation import Separation
+from ledgerline_support.errors import Skipped, require
+from ledgerline_support.gherkin import then, when
+from ledgerline_support.stacks.identity import require_connected
+from ledgerline_support.stacks.stack import NEEDS_CONTROL
+from ledgerline_support.text import shorten
+from ledgerline_support.world import World
+
+TRACE_HEADER = re.compile(
+    r"\b(traceparent|tracestate|traceresponse|uber-trace-id|x-b3-\w+|x-amzn-trace-id"
+    r"|x-cloud-trace-context|x-datadog-trace-id|sentry-trace|x-trace-id)\b|^b3$",
+    re.IGNORECASE,
+)
+CALLERS_TRACE = {"traceparent": f"00-{'1' * 32}-{'2' * 16}-01"}
+
+
+@when("every service is asked for its health")
+def ask_health(world: World) -> None:
+    world.answers = [world.api.call(operations.HEALTH[service]) for service in SERVICES]
+
+
+@then("all seven services answer /healthz")
+def all_answer(world: World) -> None:
+    for service in SERVICES:
+        world.stack.health(service)
+
+
+@then("each gives its own name and an instance id that no other gives")
+def seven_identities(world: World) -> None:
+    instances = [answer.data.instance_id for answer in world.answers]
+    for service, answer in zip(SERVICES, world.answers, strict=True):
+        if answer.data.service != service:
+            raise answer.failure(f"with the service {service!r}", repr(answer.data.service))
+        if instances.count(answer.data.instance_id) > 1:
+            raise answer.failure("with an instance id of its own", "one that another gives too")
+
+
+@then("Redis has a client named after each instance, and Postgres one named after ledger's")
+def connections_named(world: World) -> None:
+    instances = {it.operation.service: it.data.instance_id for it in world.answers}
+    require_connected(world.stack, instances)
+
+
+@when("each service in turn is killed and started again")
+def kill_each(world: World) -> None:
+    world.keep(Separation.take(world))
+
+
+@then("it fell silent while the other six answered as the same instances")
+def others_answered(world: World) -> None:
+    world.recall(Separation).require_only_victim_silent()
+
+
+@then("it came back as a new instance")
+def new_instance(world: World) -> None:
+    world.recall(Separation).require_new_instances()
+
+
+@then("no line in any service's log is a JSON object")
+def no_json_logs(world: World) -> None:
+    for service in SERVICES:
+        for line in re.findall(
+            r"^\s?\{.*\}\s?$", world.stack.part(service).log.text(), re.MULTILINE
+        ):
+            with suppress(ValueError, RecursionError):
+                json.loads(line)
+                require(False, f"{service} logs plain text", shorten(line, 300), "--instrumented")
+
+
+@when("a payment is made and every service is asked for its health, under a caller's trace")
+def calls_under_a_trace(world: World) -> None:
+    payment = world.bank.pay(world.bank.payload(world.account), headers=CALLERS_TRACE)
+    await_published(world, [payment.data])
+    health = [world.api.call(it, headers=CALLERS_TRACE) for it in operations.HEALTH.values()]
+    world.answers = [payment, *health]
+
+
+@then("no answer and no stream entry has a trace header")
+def no_trace_headers(world: World) -> None:
+    for answer in world.answers:
+        headers = answer.exchange.headers
+        for text in [*headers, headers.get("server-timing", "")]:
+            if TRACE_HEADER.search(text):
+                raise answer.failure("with no trace header", text, "--instrumented")
+    for fields in world.stream.entries:
+        found = TRACE_HEADER.search(json.dumps(fields))
+        require(not found, "ledger's events carry no trace context", fields, "--instrumented")
+
+
+@then("no process has called the OTLP endpoint, and no container has an exporter configured")
+def no_export(world: World) -> None:
+    if not world.stack.exporters:
+        raise Skipped(f"This needs to see how the services are started. {NEEDS_CONTROL}")
+    signs = world.stack.exporters()
+    require(not signs, "no service exports telemetry", "; ".join(signs), "--instrumented")

@@ -1,0 +1,108 @@
+"""Puts chaos configurations, and watches what becomes of them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from ledgerline_contracts import FLAGS, ChaosConfig, ChaosState, deadlines, operations
+from ledgerline_contracts.events import CHAOS_KEY
+
+from ..client.answers import Answer, problems
+from ..client.notation import Cases
+from ..errors import Failure, require
+from ..waiting import wait_until
+from ..world import World
+
+
+@dataclass
+class Put:
+    body: bytes
+    before: ChaosState
+    answer: Answer[ChaosState]
+    after: ChaosState
+
+    def require_right_effect(self) -> None:
+        if self.answer.error:
+            if self.after != self.before:
+                seen = f"GET then gave {self.after.model_dump_json()}"
+                raise self.answer.failure("with a refusal that changes nothing", seen)
+            return
+        wanted, told = ChaosConfig.model_validate_json(self.body), self.answer.data
+        # The answer's own JSON is compared, since reading it into the model fills in defaults.
+        raw = json.loads(self.answer.exchange.body)["data"]
+        if {key: raw.get(key) for key in ChaosConfig.model_fields} != wanted.model_dump():
+            raise self.answer.failure(f"with exactly {wanted.model_dump_json()}", json.dumps(raw))
+        if told.version <= self.before.version:
+            raise self.answer.failure(
+                f"with a version above {self.before.version}", str(told.version)
+            )
+        _require_state("GET /api/chaos", self.after.model_dump_json(), told)
+
+
+@dataclass
+class Puts:
+    world: World
+    done: list[Put] = field(default_factory=list)
+
+    def put(self, body: str) -> Answer[ChaosState]:
+        before = self.done[-1].after if self.done else self._read()
+        answer = self.world.chaos.put(body.encode())
+        self.done.append(Put(body.encode(), before, answer, self._read()))
+        return answer
+
+    def _read(self) -> ChaosState:
+        return self.world.api.get(operations.GET_CHAOS)
+
+
+def put_all(world: World, rows: list[dict[str, str]]) -> None:
+    puts = world.keep(Puts(world))
+    world.keep(Cases([(row, puts.put(row["body"])) for row in rows]))
+
+
+def boundary_rows() -> Iterator[dict[str, str]]:
+    for flag in FLAGS.values():
+        for it in flag.parameters:
+            refused = f"422 naming flags.{flag.name}.{it.name}"
+            yield {"body": json.dumps({"flags": {flag.name: {}}}), "answer": "200"}
+            for value in (it.lowest - 1, it.lowest, it.highest, it.highest + 1):
+                body = json.dumps({"flags": {flag.name: {it.name: value}}})
+                yield {
+                    "body": body,
+                    "answer": "200" if it.lowest <= value <= it.highest else refused,
+                }
+
+
+@dataclass
+class Announcement:
+    put: Put
+    stored: str | None
+    announced: str | None
+
+    @classmethod
+    def watch(cls, world: World, body: str) -> "Announcement":
+        redis = world.stores.redis
+        with redis.pubsub() as channel:
+            channel.subscribe(CHAOS_KEY)
+            channel.get_message(timeout=deadlines.CHAOS_IN_EFFECT)
+            puts = Puts(world)
+            puts.put(body).require_success()
+            message = wait_until(channel.get_message, deadlines.CHAOS_IN_EFFECT)
+        return cls(puts.done[0], redis.get(CHAOS_KEY), message and message["data"])
+
+    def require_everywhere(self) -> None:
+        self.put.require_right_effect()
+        _require_state(f"the Redis key {CHAOS_KEY}", self.stored, self.put.answer.data)
+        _require_state(
+            f"a message on the channel {CHAOS_KEY}", self.announced, self.put.answer.data
+        )
+
+
+def _require_state(where: str, text: str | None, state: ChaosState) -> None:
+    expected = f"{where} holds {state.model_dump_json()}"
+    require(text, expected, "nothing", "the gateway")
+    try:
+        require(ChaosState.model_validate_json(text or "") == state, expected, text, "the gateway")
+    except ValidationError as error:
+        raise Failure(expected, problems(error), "the gateway") from None

@@ -1,0 +1,52 @@
+"""Puts events on the stream as an at-least-once publisher, or a broken one, might."""
+
+import json
+
+from ledgerline_contracts.events import (
+    DEAD_ENTRY_FIELD,
+    DEAD_GROUP_FIELD,
+    DEAD_STREAM,
+    EVENT_FIELD,
+    STREAM,
+)
+from ledgerline_contracts.services import CONSUMERS
+
+from ..books.consumer_check import await_drained, await_published
+from ..errors import require
+from ..probes.stream import Fields
+from ..world import World
+from .crashes import pay_past_frozen_consumers
+
+
+def consumed_events(world: World, count: int) -> list[Fields]:
+    """Makes payments, and returns the scenario's events once both groups are done with them."""
+    await_published(world, world.bank.book_all(world.bank.purchases(world.account, count)))
+    await_drained(world)
+    return list(world.stream.entries)
+
+
+def deliver_in_reverse(world: World, count: int) -> None:
+    pay_past_frozen_consumers(world, count)
+    # One transaction, so that what the groups skip is always added again.
+    with world.stores.redis.pipeline() as atomically:
+        for group in CONSUMERS:
+            atomically.xgroup_setid(STREAM, group, world.stream.position)
+        for fields in reversed(world.stream.entries):
+            event = json.loads(fields[EVENT_FIELD]) | {"added_later": True}
+            event["booking"]["added_later"] = True
+            atomically.xadd(STREAM, {EVENT_FIELD: json.dumps(event)})
+        atomically.execute()
+    world.faults.restore()
+
+
+def require_set_aside(world: World, entries: dict[str, Fields]) -> None:
+    dead = world.stream.dead_entries()
+    for entry_id, fields in entries.items():
+        for group in CONSUMERS:
+            wanted = fields | {DEAD_GROUP_FIELD: group, DEAD_ENTRY_FIELD: entry_id}
+            require(
+                any(wanted.items() <= found.items() for found in dead),
+                f"{DEAD_STREAM} has an entry with the fields {wanted}",
+                [it for it in dead if it.get(DEAD_GROUP_FIELD) in (group, None)][:5],
+                f"what {group} does with an entry that is not a BookingEvent",
+            )

@@ -1,0 +1,98 @@
+"""Runs the stack's seed command again, into a scratch database."""
+
+import json
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import psycopg
+from psycopg.sql import SQL, Identifier
+
+from ledgerline_contracts import SeedManifest
+from ledgerline_contracts.events import STREAM
+
+from ..errors import CannotRun, Failure, Skipped
+from ..stacks.addresses import with_database
+from ..stacks.connections import Connections
+from ..stacks.processes import run_to_end
+from ..stacks.stack import NEEDS_CONTROL, stored_manifest
+from ..world import World
+from .seeded_rows import contract_columns
+
+_SCRATCH = "ledgerline_suite_scratch"
+# Payments change these after the seeding.
+_LIVE_COLUMNS = {("accounts", "balance_minor"), ("accounts", "last_seq")}
+
+
+@dataclass
+class SecondSeeding:
+    seed: str
+    printed: SeedManifest | None
+    stored: SeedManifest
+    tables: set[str]
+    differing_tables: list[str]
+    events_published: int
+
+
+def seed_again(world: World, seed: str, seconds: float) -> SecondSeeding:
+    stack, stores = world.stack, world.stores
+    if not stack.seeder:
+        raise Skipped(f"This needs to run the seed command. {NEEDS_CONTROL}")
+    _create_scratch(world)
+    events, started = stores.redis.xlen(STREAM), time.monotonic()
+    try:
+        output = run_to_end(stack.seeder(_SCRATCH, seed), seconds)
+    except CannotRun as error:
+        expected = f"the seed fills the empty database at POSTGRES_DSN within {seconds:g} s"
+        raise Failure(expected, str(error)) from None
+    world.evidence.append(f"seeded in {time.monotonic() - started:.1f} s")
+    dsn = with_database(stack.addresses.postgres_dsn, _SCRATCH)
+    with Connections(replace(stack.addresses, postgres_dsn=dsn)) as scratch:
+        ours, theirs = _fingerprints(stores), _fingerprints(scratch)
+        return SecondSeeding(
+            seed,
+            _manifest_in(output),
+            stored_manifest(scratch),
+            set(scratch.column("SELECT relname FROM pg_stat_user_tables")),
+            [table for table in ours if ours[table] != theirs[table]],
+            stores.redis.xlen(STREAM) - events,
+        )
+
+
+def _create_scratch(world: World) -> None:
+    def drop() -> None:
+        world.stores.postgres.execute(f"DROP DATABASE IF EXISTS {_SCRATCH} WITH (FORCE)")
+
+    try:
+        drop()
+        world.stores.postgres.execute(f"CREATE DATABASE {_SCRATCH}")
+    except psycopg.errors.InsufficientPrivilege:
+        raise Skipped("This needs a scratch database. Give POSTGRES_DSN's role CREATEDB.") from None
+    world.cleanup.callback(drop)
+
+
+def _fingerprints(stores: Connections) -> dict[str, object]:
+    """Our own, since the manifest's digest is the seed's word and might be a constant."""
+    found = {}
+    for table, columns in contract_columns().items():
+        if table == "seed_manifest":
+            continue
+        fixed = [Identifier(name) for name in columns if (table, name) not in _LIVE_COLUMNS]
+        query = SQL("SELECT sum(hash_record_extended(ROW({}), 0)) FROM {} WHERE {}").format(
+            SQL(", ").join(fixed),
+            Identifier(table),
+            SQL("seeded") if "seeded" in columns else SQL("true"),
+        )
+        found[table] = stores.postgres.execute(query).fetchone()
+    return dict(found)
+
+
+def _manifest_in(output: str) -> SeedManifest | None:
+    """The output may hold log lines too, and the JSON may be indented."""
+    for start in re.finditer(r"^\{", output, re.MULTILINE):
+        with suppress(ValueError, RecursionError):
+            return SeedManifest.model_validate(
+                json.JSONDecoder().raw_decode(output, start.start())[0]
+            )
+    return None

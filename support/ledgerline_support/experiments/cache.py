@@ -1,0 +1,48 @@
+"""6.12: the life of the cached rates, and what payments pay for it."""
+
+import time
+from collections.abc import Iterator
+
+from ledgerline_contracts import ChaosConfig
+
+from ..probes.expiry import rates_life
+from ..stats import median
+from ..waiting import wait_until
+from ..world import World
+from .arms import Reading, duration
+from .timing import seconds_of
+
+
+def cache_under_payments(
+    world: World, config: ChaosConfig, rate: float, seconds: float
+) -> Iterator[Reading]:
+    """Ends early once the key is refreshed ahead of its expiry: there is no more to see."""
+    ttl, interval = config.rate_ttl_seconds, 1 / rate
+    payload = world.bank.payload(world.account, currency="USD")
+
+    def pay() -> float:
+        return seconds_of([world.bank.send(payload)])[0]
+
+    # A first payment loads the key, should it have run out before we came.
+    pay()
+    warm, cold = [pay() for _ in range(3)], []
+    lives = [rates_life(world.stores)]
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        time.sleep(interval)
+        life = rates_life(world.stores)
+        if life > lives[-1]:
+            break
+        # Near its end, the key is watched until it goes, so that no payment races the expiry.
+        if life < 2 * interval and wait_until(lambda: not rates_life(world.stores), 2.5 * interval):
+            lives.append(0)
+            cold.append(pay())
+        else:
+            warm.append(pay())
+        if (life := rates_life(world.stores)) > lives[-1] > 0:
+            break
+        lives.append(life)
+    yield Reading("number of expiries", len(cold), margin=ttl / 5)
+    yield Reading("least life left in the key", 100 * min(lives) / ttl, "%", margin=ttl / 5)
+    yield Reading("most life left in the key", 100 * max(lives) / ttl, "%")
+    yield duration("spike after an expiry", min(cold) - median(warm) if cold else 0)

@@ -1,0 +1,41 @@
+"""6.1, 6.2 and 6.7: where a wait shows, and in what shape."""
+
+from collections.abc import Iterator
+
+from ledgerline_contracts import ChaosConfig, operations
+
+from ..stats import median
+from ..world import World
+from .arms import Reading, duration
+from .timing import seconds_of, send_purchases, send_score, send_screening
+
+
+def where_the_delay_shows(world: World, at_once: int) -> Iterator[Reading]:
+    scores = seconds_of([send_score(world) for _ in range(at_once)])
+    yield duration("fastest score", min(scores))
+    yield duration("slowest score", max(scores))
+    yield duration("fastest payment", min(seconds_of(send_purchases(world))))
+    screenings = (send_screening(world) for _ in range(5))
+    yield duration("median screening", median(seconds_of(screenings)))
+    reads = (world.api.send(operations.GET_ACCOUNT, id=world.account.id) for _ in range(5))
+    yield duration("median read", median(seconds_of(reads)))
+
+
+def screening_tail(world: World, config: ChaosConfig, calls: int) -> Iterator[Reading]:
+    half_delay = config.flags["tail_latency"].delay_ms / 2 / 1000
+    latencies = seconds_of(send_screening(world) for _ in range(calls))
+    marks = "".join("S" if it > median(latencies) + half_delay else "." for it in latencies)
+    yield duration("median screening", median(latencies))
+    yield Reading("number of slow screenings", marks.count("S"), margin=half_delay / 2)
+    longest = max(map(len, marks.split("S")))
+    yield Reading("longest run of fast screenings", longest, margin=half_delay / 2)
+
+
+def scores_beside_health_checks(world: World, at_once: int) -> Iterator[Reading]:
+    scores = [send_score(world) for _ in range(at_once)]
+    health = operations.HEALTH["risk"]
+    checks = seconds_of([world.api.send(health)])
+    while not all(score.done() for score in scores):
+        checks += seconds_of([world.api.send(health)])
+    yield duration("slowest score", max(seconds_of(scores)))
+    yield duration("slowest health check", max(checks))

@@ -1,0 +1,141 @@
+"""A scenario's load: every payment goes into the journal, and every answer is checked."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from ledgerline_contracts import deadlines, operations
+from ledgerline_contracts.operations import Operation
+
+from ..books.journal import Attempt
+from ..client.answers import Answer
+from ..client.http import Exchange
+from ..errors import Inconclusive, require
+from ..plots import Timeline, Window
+from ..text import ms
+from ..world import World
+from .driver import Call, Reply, drive
+from .mix import Planned, as_call
+
+# A driver that was ever this late did not deliver the load, whatever the answers were.
+_UNDELIVERED = 1.0
+
+
+@dataclass
+class Sample:
+    operation: Operation[Any]
+    exchange: Exchange
+    attempt: Attempt | None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.exchange.status == self.operation.status
+
+    def answer(self) -> Answer[Any]:
+        return Answer(self.operation, self.exchange)
+
+
+class Traffic:
+    """Runs in the background from the moment that it is made."""
+
+    def __init__(
+        self, world: World, plan: Iterator[Planned], rate: float, seconds: float, warmup: float = 0
+    ) -> None:
+        self._world = world
+        self._in_flight: dict[int, tuple[Operation[Any], Attempt | None]] = {}
+        self._stop = threading.Event()
+        self._successes = 0
+        self.samples: list[Sample] = []
+        thread = world.cleanup.enter_context(ThreadPoolExecutor(1))
+        world.cleanup.callback(self._stop.set)
+        self._result = thread.submit(
+            drive,
+            self._calls(plan),
+            rate=rate,
+            seconds=seconds,
+            warmup=warmup,
+            timeout=deadlines.ANSWER,
+            on_reply=self._record,
+            stop=self._stop,
+        )
+
+    def await_successes(self, count: int) -> None:
+        """Returns once `count` more requests have succeeded."""
+        wanted = self._successes + count
+
+        def enough() -> None:
+            last = self.samples[-1].exchange if self.samples else "no answer at all"
+            require(self._successes >= wanted, "payments succeed", f"the latest was:\n{last}")
+
+        self._world.stack.patience.eventually("recovery", enough, deadlines.RECOVERY)
+
+    def stop(self) -> None:
+        self._stop.set()
+        self.finish()
+
+    def finish(self) -> None:
+        """Waits for the last answer. Those that came must be within the contract."""
+        self.result = self._result.result()
+        for sample in self.samples:
+            if sample.exchange.status:
+                answer = sample.answer()
+                if sample.attempt:
+                    sample.attempt.answer = answer
+
+    def require_delivered(self) -> None:
+        if self.result.dropped or self.result.worst_lateness > _UNDELIVERED:
+            raise Inconclusive(
+                f"The load was not delivered: {self.result.dropped} arrivals were dropped, and "
+                f"one was {ms(self.result.worst_lateness)} late."
+            )
+
+    def require_all_answered(self) -> None:
+        for sample in self.samples:
+            sample.answer()
+
+    def require_no_errors(self) -> None:
+        for sample in self.samples:
+            sample.answer().require_success()
+
+    def summary(self) -> str:
+        result = self.result
+        figures = ", ".join(f"p{rank} {ms(result.percentile(rank))}" for rank in (50, 95, 99))
+        return f"{result.sent} requests, {figures}; {result.late} late, {result.dropped} dropped"
+
+    def _calls(self, plan: Iterator[Planned]) -> Iterator[Call]:
+        for operation, request in plan:
+            call, attempt = as_call(self._world.api, operation, request), None
+            if operation is operations.PAY:
+                assert isinstance(request["body"], dict)
+                attempt = Attempt(request["body"], request["key"])
+                self._world.bank.journal.append(attempt)
+            self._in_flight[id(call)] = (operation, attempt)
+            yield call
+
+    def _record(self, call: Call, reply: Reply) -> None:
+        operation, attempt = self._in_flight.pop(id(call))
+        exchange = Exchange(
+            *(call.method, call.url, call.headers, call.body),
+            *(reply.status, {"content-type": reply.content_type}, reply.body, reply.problem),
+            *(reply.planned, reply.finished),
+        )
+        self.samples.append(Sample(operation, exchange, attempt))
+        self._successes += self.samples[-1].succeeded
+
+
+def timeline(samples: list[Sample], windows: list[Window]) -> Timeline:
+    zero = min(sample.exchange.started for sample in samples)
+    return Timeline(
+        "Latency over time",
+        sorted(
+            (
+                round(it.exchange.started - zero, 3),
+                round(it.exchange.seconds * 1e3, 1),
+                it.succeeded,
+            )
+            for it in samples
+        ),
+        [Window(it.label, round(it.start - zero, 3), round(it.end - zero, 3)) for it in windows],
+    )
