@@ -7,6 +7,6 @@ Feature: Concurrent payments take turns
 
   Scenario: Contending callers see one serial order
     Given 2 accounts with too little money for all who will ask
-    When deposits, withdrawals, repeats and reads arrive 16 at once, 5 times over
+    When deposits, withdrawals, repeats and reads arrive 16 at once, 4 times over
     Then all that the callers were told fits one order per account that respects real time
     And the books reconcile

@@ -4,7 +4,7 @@ import json
 import math
 import random
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from decimal import Decimal
 from uuid import UUID
 
 from ledgerline_contracts import ERROR_STATUS, Account, Booking, operations
@@ -15,7 +15,7 @@ from ledgerline_support.client.http import Exchange
 
 ID = "abcdef00-0000-4000-8000-000000000000"
 TIME = "2030-01-01T00:00:00Z"
-RATES = {("USD", "EUR"): Fraction(3, 2)}
+RATES = {("USD", "EUR"): Decimal("1.5")}
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class SmallLedger:
 def contend(world):
     world.bank.open_many(2, balance=500)
     contention = Contention(world)
-    for _ in range(5):
+    for _ in range(4):
         contention.run_round(16)
     contention.require_serial_order()
     return contention

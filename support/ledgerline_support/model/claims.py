@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +15,7 @@ from ..client.answers import Answer
 from ..client.http import Exchange
 from ..errors import Failure
 
-Rates = Mapping[tuple[str, str], Fraction]
+Rates = Mapping[tuple[str, str], Fraction | Decimal]
 
 
 class Terms(NamedTuple):
@@ -131,7 +132,7 @@ def claim_of_payment(
     if rate is None or not isinstance(amount, int | float):
         return Claim(sent.exchange, f"{told}, an invalid payload", lambda balance: False)
     # A Fraction rounds half to even.
-    change = round(Fraction(amount) * rate) * (1 if kind == "deposit" else -1)
+    change = round(Fraction(amount) * Fraction(rate)) * (1 if kind == "deposit" else -1)
 
     def fits(balance: int) -> bool:
         after = balance + change
