@@ -112,6 +112,13 @@ def test_bars_are_to_scale_on_both_sides_of_zero(show, page):
     assert off[0] == on[0] == sum(again)
 
 
+def test_a_scenarios_bars_of_one_unit_share_a_scale(show, page):
+    measures = [("ms", 200), ("ms", 20), ("queries", 5)]
+    show(result("delay", plots=[Bars("bars", unit, {"on": value}) for unit, value in measures]))
+    large, small, other = (int(bar.get_attribute("width")) for bar in page.locator("rect").all())
+    assert large == 10 * small == other
+
+
 def test_odd_values_still_draw(show, page):
     bars = [{}, {"off": 0, "on": 0}, {"on": -1}, {"off": math.nan, "on": math.inf}]
     points = [[], [(0, 0, True)], [(-2, -1, False)], [(1, math.inf, False)]]

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from ...plots import Bars
+from ...plots import Bars, Timeline
 from .axis import Axis
 
 _ROW = 26
 _CHARACTER = 7
-_LONGEST_BAR = 200
-_VALUE_ROOM = 80
+_LONGEST_BAR = 140
+_VALUE_ROOM = 68
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,12 @@ class BarsLayout:
     bars: list[Bar]
 
 
-def lay_out(plot: Bars) -> BarsLayout:
+def lay_out(plot: Bars, beside: list[Bars | Timeline]) -> BarsLayout:
+    # Plots of one unit share a scale. On a scale of its own, noise would look like an effect.
+    alike = [it for it in beside if isinstance(it, Bars) and plot.unit and it.unit == plot.unit]
+    values = [value for it in (plot, *alike) for value in it.values.values()]
     left = 12 + _CHARACTER * max(map(len, ["off again", *plot.values]))
-    axis = Axis(filter(math.isfinite, plot.values.values()), left, left + _LONGEST_BAR)
+    axis = Axis(filter(math.isfinite, values), left, left + _LONGEST_BAR)
     zero = axis.pixel(0)
     bars = []
     for row, (label, value) in enumerate(plot.values.items()):
