@@ -1,0 +1,47 @@
+"""The reference's container files repeat facts that are stated elsewhere."""
+
+import re
+import tomllib
+
+import yaml
+
+from ledgerline_contracts import SERVICES
+from ledgerline_contracts.services import DEFAULT_POSTGRES_DSN, DEFAULT_REDIS_URL, DEFAULT_SEED
+from ledgerline_support.settings import Settings
+from ledgerline_support.stacks.project import CONTAINER_PORTS
+from tests.commands import ROOT
+
+REFERENCE = ROOT / "reference"
+WITH_DEFAULTS = re.sub(r"\$\{\w+:-(.*?)}", r"\1", (REFERENCE / "compose.yaml").read_text())
+COMPOSE = yaml.safe_load(WITH_DEFAULTS)["services"]
+
+
+def test_the_requirements_are_what_the_reference_needs_of_the_projects():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    source = "".join(file.read_text() for file in REFERENCE.rglob("*.py"))
+    # uvicorn takes up httptools by itself.
+    imported = {"httptools", *re.findall(r"^\s*(?:from|import) (\w+)", source, re.MULTILINE)}
+    needed = [it for it in declared if re.match(r"[\w-]+", it)[0] in imported]
+    listed = (REFERENCE / "requirements.txt").read_text().splitlines()
+    assert [line for line in listed if not line.startswith("#")] == sorted(needed)
+
+
+def test_the_images_are_pinned_alike():
+    assert COMPOSE["postgres"]["image"] == Settings.model_fields["postgres_image"].default
+    assert COMPOSE["redis"]["image"] == Settings.model_fields["redis_image"].default
+    base = COMPOSE["seed"]["build"]["args"]["PYTHON_IMAGE"]
+    assert f"ARG PYTHON_IMAGE={base}\n" in (REFERENCE / "Dockerfile").read_text()
+
+
+def test_the_default_ports_are_published_on_loopback_only():
+    assert {name: it["ports"] for name, it in COMPOSE.items() if "ports" in it} == {
+        name: [f"127.0.0.1:{port}:{port}"] for name, port in CONTAINER_PORTS.items()
+    }
+
+
+def test_the_contracts_defaults_reach_the_stores():
+    for name in (*SERVICES, "seed"):
+        environment = COMPOSE[name]["environment"]
+        assert environment["POSTGRES_DSN"] == DEFAULT_POSTGRES_DSN.replace("localhost", "postgres")
+        assert environment["REDIS_URL"] == DEFAULT_REDIS_URL.replace("localhost", "redis")
+        assert str(environment["SEED"]) == DEFAULT_SEED
