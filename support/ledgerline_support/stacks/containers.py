@@ -3,23 +3,29 @@
 import os
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from docker import DockerClient
-from docker.errors import APIError, DockerException, ImageNotFound, NotFound
+from docker.errors import APIError, DockerException, ImageNotFound
 from docker.models.containers import Container as DockerContainer
 from requests import RequestException
 
 from ..errors import CannotRun, Skipped
+from ..waiting import wait_until
 from .families import GRACE
 from .logs import Log
+from .parts import STORES
 from .ports import LOOPBACK
 
 RUN_LABEL = "ledgerline.run"
 _ENGINE_ERRORS = (DockerException, RequestException)
+# The engine finishes creating a container even when whoever asked for it has been killed.
+_CREATION_SECONDS = 2
 
 
 @contextmanager
@@ -36,27 +42,31 @@ def engine() -> DockerClient:
     """The engine that testcontainers would choose, which honours Docker contexts too."""
     # Ryuk would be one more image to pull, and the guardian already does its job.
     os.environ["TESTCONTAINERS_RYUK_DISABLED"] = "true"
-    from testcontainers.core.docker_client import DockerClient as Chosen
+    from testcontainers.core import docker_client
 
+    host = urlsplit(docker_client.get_docker_host() or "unix://")
+    if host.scheme != "unix" and host.hostname not in (LOOPBACK, "localhost"):
+        raise CannotRun("The Docker engine is not on this machine, so its ports are out of reach.")
     try:
-        client: DockerClient = Chosen(max_pool_size=32).client
-    except _ENGINE_ERRORS:
-        raise CannotRun("No Docker engine answers.") from None
+        client: DockerClient = docker_client.DockerClient(max_pool_size=32).client
+    except _ENGINE_ERRORS as error:
+        denied = "Permission denied" in str(error)
+        raise CannotRun(
+            "This user may not use the Docker engine." if denied else "No Docker engine answers."
+        ) from None
     return client
 
 
 def require_images(images: list[str], announce: Callable[[str], None]) -> None:
-    if engine().api.base_url != "http+docker://localhost":
-        raise CannotRun("The Docker engine is not on this machine, so its ports are out of reach.")
     for image in images:
-        try:
+        with engine_errors(f"look for the image {image}"), suppress(ImageNotFound):
             engine().images.get(image)
-        except ImageNotFound:
-            announce(f"Pulling {image}.")
-            try:
-                engine().images.pull(image)
-            except _ENGINE_ERRORS:
-                raise CannotRun(f"Docker has no image {image} and cannot pull it.") from None
+            continue
+        announce(f"Pulling {image}.")
+        try:
+            engine().images.pull(image)
+        except _ENGINE_ERRORS:
+            raise CannotRun(f"Docker has no image {image} and cannot pull it.") from None
 
 
 class Container:
@@ -76,22 +86,22 @@ class Container:
         state: dict[str, Any] = self.container.attrs["State"]
         return state
 
-    def follow_log(self, tail: int | None = None) -> None:
-        """Follows the log until the container stops. The start time is by the engine's clock."""
-        since = datetime.fromisoformat(self.state()["StartedAt"]).timestamp()
-        # The engine stamps the start a moment after the first output can come.
-        finished = datetime.fromisoformat(self.container.attrs["State"]["FinishedAt"])
-        since = max(since - 5, finished.timestamp() if self.log.position else 1)
+    def follow_log(self, tail: int | None = None, since: float | None = None) -> None:
+        """Follows the log until the container stops."""
         with engine_errors(f"read the log of {self.name}"):
             chunks = self.container.logs(stream=True, follow=True, since=since, tail=tail or "all")
         self.log.follow(_until_broken(chunks))
 
     def start(self) -> None:
+        self.kill()
+        # The log holds earlier lives too. This time is by the engine's clock, as the log's are.
+        ended = datetime.fromisoformat(self.container.attrs["State"]["FinishedAt"]).timestamp()
         with engine_errors(f"start {self.name}"):
             self.container.start()
-        self.follow_log()
+        self.follow_log(since=ended if ended > 0 else None)
 
     def stop(self) -> None:
+        self.thaw()
         with engine_errors(f"stop {self.name}"):
             self.container.stop(timeout=GRACE)
 
@@ -163,18 +173,25 @@ def remove_labelled(run_id: str) -> None:
     """Removes a run's containers, networks and volumes."""
     labelled: dict[str, Any] = {"label": f"{RUN_LABEL}={run_id}"}
     api = engine().api
-    # The engine may still be creating something for a harness that was killed, so this goes on
-    # until a look that follows a pause finds nothing.
-    for _ in range(50):
-        for container in api.containers(all=True, filters=labelled):
-            with suppress(APIError):
-                api.remove_container(container["Id"], force=True, v=True)
-        for network in api.networks(filters=labelled):
-            with suppress(APIError):
-                api.remove_network(network["Id"])
-        for volume in api.volumes(filters=labelled)["Volumes"] or []:
-            with suppress(APIError, NotFound):
-                api.remove_volume(volume["Name"])
-        time.sleep(0.3)
-        if not (api.containers(all=True, filters=labelled) or api.networks(filters=labelled)):
-            return
+
+    def remove(container: dict[str, Any]) -> None:
+        with suppress(APIError):
+            api.remove_container(container["Id"], force=True, v=True)
+
+    def all_gone() -> bool:
+        found = api.containers(all=True, filters=labelled)
+        with ThreadPoolExecutor(16) as threads:
+            list(threads.map(remove, found))
+        return not found
+
+    states = [it["State"] for it in api.containers(all=True, filters=labelled)]
+    if len(states) < len(STORES) or "created" in states:
+        # Start-up was cut short, so more may be on the way.
+        time.sleep(_CREATION_SECONDS)
+    wait_until(all_gone, 60)
+    for network in api.networks(filters=labelled):
+        with suppress(APIError):
+            api.remove_network(network["Id"])
+    for volume in api.volumes(filters=labelled)["Volumes"] or []:
+        with suppress(APIError):
+            api.remove_volume(volume["Name"])

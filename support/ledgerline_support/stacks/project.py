@@ -70,9 +70,7 @@ def _published_port(container: Container) -> int:
 def equip(stack: Stack, containers: dict[str, Container], guardian: Guardian) -> None:
     """Gives `stack` all that a project's containers can show."""
     stack.parts = {name: containers[name] for name in (*STORES, *SERVICES)}
-    stack.reference_services = [
-        service for service in SERVICES if _REFERENCE_LABEL in containers[service].container.labels
-    ]
+    stack.reference_services = [it for it in SERVICES if _is_reference(containers[it])]
     stack.exporters = lambda: [
         f"{name} is set in {service}"
         for service in SERVICES
@@ -81,6 +79,12 @@ def equip(stack: Stack, containers: dict[str, Container], guardian: Guardian) ->
     ]
     if "seed" in containers:
         stack.seeder = lambda database, seed: _twin(containers["seed"], database, seed, guardian)
+
+
+def _is_reference(container: Container) -> bool:
+    """The label alone would not do: an image built on the reference's inherits it."""
+    config = container.container.attrs["Config"]
+    return _REFERENCE_LABEL in config["Labels"] and "ledgerline_reference" in (config["Cmd"] or [])
 
 
 def _twin(original: Container, database: str, seed: str, guardian: Guardian) -> Part:
@@ -101,6 +105,7 @@ def _twin(original: Container, database: str, seed: str, guardian: Guardian) -> 
             environment=original.environment | aim,
             network=attrs["HostConfig"]["NetworkMode"],
             volumes_from=[attrs["Id"]],
+            healthcheck={"test": ["NONE"]},
             # An image that Compose built carries its project's labels, which must not stick.
             labels={RUN_LABEL: guardian.run_id, "com.docker.compose.project": guardian.run_id},
         )
