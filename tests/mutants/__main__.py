@@ -1,0 +1,57 @@
+"""Shows that the suite fails each mutant, by the scenarios that are meant for it."""
+
+import argparse
+import sys
+import textwrap
+import time
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
+
+from ledgerline_support.judging.selection import all_scenarios, id_of, matches
+
+from .catalogue import all_mutants
+from .verdict import escape, judge
+
+parser = argparse.ArgumentParser(prog="tox -e mutants --", description=__doc__)
+parser.add_argument("names", nargs="*", default=["*"], help="mutants; * is a wildcard")
+parser.add_argument("--jobs", type=int, default=2)
+parser.add_argument("--list", action="store_true", help="only name them")
+parser.add_argument("--verbose", action="store_true", help="show each failure's message")
+options = parser.parse_args()
+
+IDS = [id_of(scenario) for scenario in all_scenarios()]
+
+
+def hunt(mutant):
+    started = time.monotonic()
+    ids = [it for it in IDS if any(matches(pattern, it) for pattern in mutant.catchers)]
+    finished = judge(mutant, *(f"--scenario={it}" for it in ids))
+    reason = escape(mutant, finished)
+    lines = [
+        f"{'ESCAPED' if reason else 'caught '} {mutant.name} ({time.monotonic() - started:.0f} s)"
+    ]
+    if reason:
+        lines.append(textwrap.indent(reason, "    "))
+    elif options.verbose:
+        lines += [
+            textwrap.indent(it["diagnosis"]["message"], "    ")
+            for it in finished.report["scenarios"]
+        ]
+    print("\n".join(lines), flush=True)
+    return not reason
+
+
+chosen = [it for it in all_mutants() if any(fnmatchcase(it.name, name) for name in options.names)]
+for name in options.names:
+    if not any(fnmatchcase(it.name, name) for it in chosen):
+        parser.error(f"no mutant is called {name!r}; --list names them")
+if options.list:
+    print("\n".join(mutant.name for mutant in chosen))
+    sys.exit()
+with ThreadPoolExecutor(options.jobs) as threads:
+    try:
+        caught = list(threads.map(hunt, chosen))
+    finally:
+        threads.shutdown(cancel_futures=True)
+print(f"mutants: {sum(caught)} passed, {len(caught) - sum(caught)} failed")
+sys.exit(not all(caught))
