@@ -15,6 +15,11 @@ Feature: Async work, two consumer groups
     Then each gets its answer
     And the books reconcile
 
+  Scenario: Bookings that commit out of order all reach the stream
+    Given 3 funded accounts
+    When 160 payments, every other one with a key, are made 16 at a time
+    Then the books reconcile
+
   Scenario: A booking does not wait for a consumer
     When insights and notifier are frozen while 5 payments are made
     Then the payments took less than 250 ms longer than usual
@@ -36,3 +41,8 @@ Feature: Async work, two consumer groups
     When both consumers are stopped and their groups deleted while 5 payments are made
     Then the consumers, once back, work through the whole stream
     And the books reconcile
+
+  @slow
+  Scenario: Bookings from before a consumer's first start are applied once
+    When a second stack takes 5 payments before its consumers have ever run
+    Then its books reconcile once they have started

@@ -31,5 +31,5 @@ Feature: Seed data integrity
 
   @slow
   Scenario: Another SEED gives other data
-    When a scratch database is seeded with another SEED, within 60 s
-    Then its manifest has that SEED and another digest, and its rows differ
+    When scratch databases are seeded with the SEEDs "alpha 1" and "beta 1", within 60 s each
+    Then each manifest has its SEED, and the two differ in digest and in rows

@@ -49,6 +49,10 @@ Feature: Chaos control
     When 12 configurations are put at once
     Then each has a version of its own, and the highest is in effect everywhere within 2 s
 
+  Scenario: Each change renews the cached rates
+    When "rate_ttl_seconds=600" and then "retry_storm rate_ttl_seconds=600" are put
+    Then the key ledgerline:fx:rates was loaded since the last, to live that long
+
   @spoiler
   Scenario: A flag takes effect live and is reversible
     Given an account with 20 purchases in all categories and in none

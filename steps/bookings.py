@@ -59,7 +59,6 @@ def payment_meets_lock(world: World, seconds: float) -> None:
 
 
 @then("it is booked")
-@then("both are booked")
 def booked(world: World) -> None:
     for answer in world.answers:
         answer.require_success()

@@ -2,7 +2,13 @@
 
 from ledgerline_contracts import ChaosState, operations, preset
 from ledgerline_contracts.services import SERVICES
-from ledgerline_support.checks.configurations import Announcement, Puts, boundary_rows, put_all
+from ledgerline_support.checks.configurations import (
+    Announcement,
+    Puts,
+    Renewal,
+    boundary_rows,
+    put_all,
+)
 from ledgerline_support.client.flag_words import parse_config
 from ledgerline_support.errors import require
 from ledgerline_support.experiments.queries import category_queries
@@ -57,6 +63,17 @@ def versions_distinct(world: World, seconds: float) -> None:
     stored = world.api.get(operations.GET_CHAOS)
     require(stored == states[-1], f"the stored configuration is {states[-1]}", stored, look)
     world.chaos.await_version(stored.version, seconds)
+
+
+@when('"{first}" and then "{second}" are put')
+def put_in_turn(world: World, first: str, second: str) -> None:
+    world.chaos.set(parse_config(first.split()))
+    world.keep(Renewal.take(world, parse_config(second.split())))
+
+
+@then("the key ledgerline:fx:rates was loaded since the last, to live that long")
+def rates_renewed(world: World) -> None:
+    world.recall(Renewal).require_fresh()
 
 
 @when("all seven services are killed and started again")

@@ -6,12 +6,15 @@ from ledgerline_contracts import deadlines
 from ledgerline_contracts.events import DEAD_STREAM, STREAM
 from ledgerline_contracts.services import CONSUMERS
 from ledgerline_support.books.consumer_check import await_drained, await_published
+from ledgerline_support.books.reconciliation import reconcile
 from ledgerline_support.checks import crashes, redelivery
 from ledgerline_support.checks.outages import Pace
-from ledgerline_support.errors import require
+from ledgerline_support.errors import Skipped, require
+from ledgerline_support.experiments.timing import seconds_of
 from ledgerline_support.gherkin import then, when
 from ledgerline_support.probes.backlog import backlog
 from ledgerline_support.probes.stream import Fields
+from ledgerline_support.stacks.targets import open_stack
 from ledgerline_support.world import World
 
 # A replay of the whole stream is given time for a consumer as slow as this.
@@ -21,6 +24,12 @@ EVENTS_PER_SECOND = 50
 @dataclass
 class Unreadable:
     entries: dict[str, Fields]
+
+
+@when("{count:d} payments, every other one with a key, are made {at_once:d} at a time")
+def pay_in_bursts(world: World, count: int, at_once: int) -> None:
+    for _ in range(count // at_once):
+        seconds_of(crashes.send_burst(world, at_once))
 
 
 @when("insights and notifier are frozen while {count:d} payments are made")
@@ -94,7 +103,7 @@ def deliver_twice_across_a_crash(world: World, count: int) -> None:
 
 @when(
     "the groups get the events of {count:d} payments in reverse order,"
-    " with a key that they do not know"
+    " spelt as another ledger might"
 )
 def deliver_in_reverse(world: World, count: int) -> None:
     redelivery.deliver_in_reverse(world, count)
@@ -105,13 +114,17 @@ def none_dead(world: World) -> None:
     await_drained(world, deadlines.RECOVERY)
     dead = world.stream.dead_entries()
     require(
-        not dead, f"no new entry in {DEAD_STREAM}", dead[:1], "whether unknown keys are ignored"
+        not dead,
+        f"no new entry in {DEAD_STREAM}",
+        dead[:1],
+        "how the consumers parse JSON and times",
     )
 
 
 @when("these entries are put on the stream, and a payment is made after them")
 def add_unreadable(world: World) -> None:
-    entries = [{row["field"]: row["content"]} for row in world.table]
+    # The connection writes this surrogate as the byte.
+    entries = [{row["field"]: row["content"].replace(r"\xff", "\udcff")} for row in world.table]
     world.keep(Unreadable({world.stream.add(fields): fields for fields in entries}))
     world.bank.book(world.bank.payload(world.account))
 
@@ -119,3 +132,19 @@ def add_unreadable(world: World) -> None:
 @then("each consumer has copied each of them to ledgerline:dead")
 def set_aside(world: World) -> None:
     redelivery.require_set_aside(world, world.recall(Unreadable).entries)
+
+
+@when("a second stack takes {count:d} payments before its consumers have ever run")
+def pay_before_first_start(world: World, count: int) -> None:
+    if world.settings.attach or world.settings.project:
+        raise Skipped("This needs a fresh stack. Let the suite start it (--procfile, --compose).")
+    stack = open_stack(world.settings, world.cleanup, lambda _: None, hold_back=CONSUMERS)
+    second = world.keep(World(stack, world.settings))
+    second.bank.book_all(second.bank.purchases(second.bank.open(), count))
+
+
+@then("its books reconcile once they have started")
+def second_books_reconcile(world: World) -> None:
+    second = world.recall(World)
+    second.stack.start(CONSUMERS)
+    reconcile(second)

@@ -79,7 +79,7 @@ def ledger_goes_on(world: World) -> None:
     await_drained(world)
 
 
-@when("one payment is held up at risk and another at sanctions, for {seconds:g} s")
+@when("a payment is held up for {seconds:g} s at sanctions, and then as long at risk")
 def hold_up_checks(world: World, seconds: float) -> None:
     crashes.hold_up_both_checks(world, seconds)
 

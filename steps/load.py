@@ -8,6 +8,7 @@ from ledgerline_support.checks.nightmare import (
 from ledgerline_support.errors import require
 from ledgerline_support.gherkin import then, when
 from ledgerline_support.load.traffic import Traffic, timeline
+from ledgerline_support.plots import Window
 from ledgerline_support.text import ms
 from ledgerline_support.world import World
 
@@ -19,7 +20,8 @@ from ledgerline_support.world import World
 def baseline(world: World, rate: int, seconds: float, warmup: float) -> None:
     traffic = world.keep(mixed_traffic(world, rate, seconds, warmup))
     world.evidence.append(traffic.summary())
-    world.plots.append(timeline(traffic.samples, []))
+    first = min(sample.exchange.started for sample in traffic.samples)
+    world.plots.append(timeline(traffic.samples, [Window("warm-up", first, first + warmup)]))
 
 
 @then("no request fails")

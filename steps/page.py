@@ -8,7 +8,8 @@ from ledgerline_support.world import World
 
 @when("the gateway's page is loaded with its scripts, styles, images and fonts")
 def load_page(world: World) -> None:
-    world.evidence.append(f"files loaded: {len(world.keep(PageLoad.take(world)).loaded)}")
+    load = world.keep(PageLoad.take(world.stack.http, world.api.urls["gateway"]))
+    world.evidence.append(f"files loaded: {len(load.loaded)}")
 
 
 @then("none of them lies on another host")

@@ -89,6 +89,11 @@ def warm_risk(world: World, count: int) -> None:
     leak.warm_up(world, count)
 
 
+@given('risk has kept {count:d} scores before, under "{words}"')
+def kept_before(world: World, count: int, words: str) -> None:
+    leak.keep_once(world, parse_config([words]), count)
+
+
 @when("{count:d} scores are made" + ARMS)
 def unbounded_cache(world: World, count: int, words: str) -> None:
     off_on_off(world, words, lambda _: leak.growth_over_scores(world, count))
@@ -119,6 +124,13 @@ def unhandled_exception(world: World, words: str) -> None:
 @when("the gateway's health is probed" + ARMS)
 def healthcheck_cascade(world: World, words: str) -> None:
     off_on_off(world, words, lambda _: fan_out.health_checks_per_probe(world))
+
+
+@then("a probe of the gateway gets 200, and the five services that are left log it")
+def cascade_goes_on(world: World) -> None:
+    reached = fan_out.reached_by_a_probe(world)
+    look = "whether the gateway's /healthz stops at the first failure"
+    require(len(reached) == 5, "five services log the probe", f"only {reached}", look)
 
 
 def _series(world: World, name: str) -> Series:

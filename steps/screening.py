@@ -4,7 +4,10 @@ from ledgerline_contracts import WATCHLISTS, operations
 from ledgerline_contracts.fields import KINDS
 from ledgerline_support.books.reference_data import listed_names
 from ledgerline_support.client.notation import Cases
+from ledgerline_support.errors import require
 from ledgerline_support.gherkin import then, when
+from ledgerline_support.probes.calls import CallCounter
+from ledgerline_support.text import shorten
 from ledgerline_support.world import World
 
 
@@ -33,3 +36,19 @@ def screen_on_each_list(world: World) -> None:
 @then("each name matches on its own list and on all, and nowhere else")
 def matches_own_list(world: World) -> None:
     world.recall(Cases).require_answers()
+
+
+@when("a listed and an unlisted merchant are each paid with a request id")
+def pay_named_merchants(world: World) -> None:
+    counter = world.keep(CallCounter(world.stack, ["sanctions"]))
+    for name in (listed_names(world.stores)[1], "Quillfeather Emporium"):
+        payload = world.bank.payload(world.account, merchant_name=name)
+        world.bank.pay(payload, request_id=counter.request_id)
+
+
+@then("no lookup line holds either name")
+def names_not_logged(world: World) -> None:
+    names = [it.payload["merchant_name"].lower() for it in world.bank.journal[-2:]]
+    for line in world.recall(CallCounter).lookup_lines():
+        clean = not any(name in line.lower() for name in names)
+        require(clean, "the lookup lines of sanctions hold no user's text", shorten(line, 300))

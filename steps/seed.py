@@ -9,7 +9,7 @@ from ledgerline_contracts.sql import TABLE_NAMES
 from ledgerline_support.books.reference_data import listed_names, rates
 from ledgerline_support.books.rows import seeded_count
 from ledgerline_support.checks import seeded_rows
-from ledgerline_support.checks.second_seeding import SecondSeeding, seed_again
+from ledgerline_support.checks.second_seeding import SecondSeeding, fingerprints, seed_again
 from ledgerline_support.errors import require
 from ledgerline_support.gherkin import then, when
 from ledgerline_support.world import World
@@ -119,9 +119,11 @@ def seed_the_same(world: World, seconds: int) -> None:
     world.keep(seed_again(world, world.stack.manifest.seed, seconds))
 
 
-@when("a scratch database is seeded with another SEED, within {seconds:d} s")
-def seed_another(world: World, seconds: int) -> None:
-    world.keep(seed_again(world, "8" if world.stack.manifest.seed == "7" else "7", seconds))
+@when(
+    'scratch databases are seeded with the SEEDs "{one}" and "{other}", within {seconds:d} s each'
+)
+def seed_two_others(world: World, one: str, other: str, seconds: int) -> None:
+    world.keep([seed_again(world, seed, seconds) for seed in (one, other)])
 
 
 @then("the seed prints and stores an identical manifest, and the rows are identical")
@@ -130,9 +132,9 @@ def identical(world: World) -> None:
     look = "a clock, an unseeded generator or an unordered map in the seed"
     differing = [name for name, value in first if getattr(second.stored, name) != value]
     require(not differing, "an identical manifest", f"it differs in {differing}", look)
-    require(
-        not second.differing_tables, "identical rows", f"others in {second.differing_tables}", look
-    )
+    ours = fingerprints(world.stores)
+    tables = [table for table in ours if second.rows[table] != ours[table]]
+    require(not tables, "identical rows", f"other rows in {tables}", look)
     expected = "the seed prints the manifest as JSON, from the start of a line"
     require(second.printed == first, expected, second.printed or "no manifest", SEED)
 
@@ -144,11 +146,11 @@ def nothing_more(world: World) -> None:
     require(not second.events_published, "no new event", second.events_published, SEED)
 
 
-@then("its manifest has that SEED and another digest, and its rows differ")
+@then("each manifest has its SEED, and the two differ in digest and in rows")
 def different(world: World) -> None:
-    second, first = world.recall(SecondSeeding), world.stack.manifest
-    require(
-        second.stored.seed == second.seed, f"the seed {second.seed!r}", second.stored.seed, SEED
-    )
-    require("transactions" in second.differing_tables, "other transactions", "the same", SEED)
-    require(second.stored.digest != first.digest, "another digest", f"{first.digest} again", SEED)
+    one, other = world.recall(list)
+    for it in (one, other):
+        require(it.stored.seed == it.seed, f"the seed {it.seed!r}", repr(it.stored.seed), SEED)
+    same = one.rows["transactions"] == other.rows["transactions"]
+    require(not same, "other transactions for another SEED", "the same", "how SEED is read")
+    require(one.stored.digest != other.stored.digest, "another digest", "the same", SEED)

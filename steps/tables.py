@@ -1,5 +1,7 @@
 """Tables of requests, and the envelope."""
 
+import json
+
 from ledgerline_contracts import SERVICES, operations, tx_payload
 from ledgerline_support.checks import tables
 from ledgerline_support.checks.envelope import RequestIds, call_unused_methods
@@ -38,6 +40,13 @@ def send_bodies(world: World) -> None:
 @when("a payment is padded with white space to each size")
 def send_padded(world: World) -> None:
     tables.send_padded(world)
+
+
+@when('a payment to "{merchant}" arrives in pieces that split its characters')
+def send_in_pieces(world: World, merchant: str) -> None:
+    payload = world.bank.payload(world.account, merchant_name=merchant)
+    body = json.dumps(payload, ensure_ascii=False).encode()
+    world.answers = [world.bank.pay(payload, body=body, headers={"Transfer-Encoding": "chunked"})]
 
 
 @when("these calls are made")

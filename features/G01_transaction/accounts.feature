@@ -12,7 +12,6 @@ Feature: Accounts
       | holder_name      | currency | balance_minor | answer                   |
       | "x"              |          |               | 201                      |
       | 200 times "😀"   |          |               | 201                      |
-      | " Ada O'Brien "  |          |               | 201                      |
       | ""               |          |               | 422 naming holder_name   |
       | 201 times "x"    |          |               | 422 naming holder_name   |
       | "Ada\u0000"      |          |               | 422 naming holder_name   |
@@ -26,6 +25,19 @@ Feature: Accounts
       |                  |          | 100           | 422 naming balance_minor |
     Then each gets its answer
     And each has the name and currency given, and the balance 0
+
+  Scenario: holder_name is stored and returned as given
+    When these accounts are opened
+      | holder_name                     | answer |
+      | "  Two  Spaces  "               | 201    |
+      | "<b>Tom & \"Jerry\"</b>"        | 201    |
+      | "O'Brien'); -- 100% \\ %s _"    | 201    |
+      | "Caf\u00e9 Cafe\u0301 \ufb01 ß" | 201    |
+      | "東京 \ud83d\ude00"             | 201    |
+      | "007"                           | 201    |
+    Then each gets its answer
+    And each has the name and currency given, and the balance 0
+    And each reads back the same, by its id in either letter case
 
   Scenario: The list of accounts neither skips nor repeats
     When all accounts are listed, while more are opened between the pages

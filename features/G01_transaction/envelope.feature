@@ -42,6 +42,12 @@ Feature: The envelope
     Then each gets its answer
     And the books reconcile
 
+  Scenario: A body may arrive in pieces
+    Given a funded account
+    When a payment to "Café 😀" arrives in pieces that split its characters
+    Then it is booked
+    And the books reconcile
+
   Scenario: A body must be declared as JSON
     Given a funded account
     When these payments are sent
@@ -72,3 +78,8 @@ Feature: The envelope
     Given a funded account
     When a payment is sent with a request id
     Then sanctions logs its check under that id
+
+  Scenario: A merchant's name stays out of the lookup lines
+    Given a funded account
+    When a listed and an unlisted merchant are each paid with a request id
+    Then no lookup line holds either name

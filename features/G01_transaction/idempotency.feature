@@ -78,15 +78,17 @@ Feature: Idempotency keys
 
   Scenario: A key is an opaque string of 1 to 255 printable ASCII characters
     When these payments are sent
-      | Idempotency-Key  | amount_minor | answer                     |
-      | "k"              | 1            | 201                        |
-      | "K"              | 2            | 201                        |
-      | "\"k\""          | 3            | 201                        |
-      | "a b:c/d,'%_\\~" | 4            | 201                        |
-      | "a b:c/d,'%_\\~" | 4            | 201 as row 4               |
-      | 254 times "k"    | 5            | 201                        |
-      | 255 times "k"    | 6            | 201                        |
-      | 256 times "k"    | 7            | 422 naming Idempotency-Key |
+      | Idempotency-Key          | amount_minor | answer                     |
+      | "k"                      | 1            | 201                        |
+      | "K"                      | 2            | 201                        |
+      | "\"k\""                  | 3            | 201                        |
+      | "%6b"                    | 4            | 201                        |
+      | "a b,c;d=e:f/'%_\\#?~ 1" | 5            | 201                        |
+      | "a b,c;d=e:f/'%_\\#?~ 2" | 6            | 201                        |
+      | "a b,c;d=e:f/'%_\\#?~ 1" | 5            | 201 as row 5               |
+      | 254 times "k"            | 7            | 201                        |
+      | 255 times "k"            | 8            | 201                        |
+      | 256 times "k"            | 9            | 422 naming Idempotency-Key |
     Then each gets its answer
     And the books reconcile
 

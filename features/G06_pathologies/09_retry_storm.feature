@@ -9,3 +9,10 @@ Feature: A retry storm
     Then the number of lookup lines per payment is from 1 to 2 with the flag off
     And the number of lookup lines per payment is 9 with the flag on
     And the time to give up rises by less than 350 ms with the flag on
+
+  @slow
+  Scenario: The storm ends when the 2 s for sanctions are up
+    Given a funded account
+    And "retry_storm" is in effect
+    When the usual calls are made while sanctions is frozen
+    Then payments get 504 within 3 s

@@ -7,7 +7,8 @@ Feature: An unbounded cache
 
   @pathology
   Scenario: Risk keeps memory for every score
-    When 60 scores are made with "unbounded_cache:kib_per_request=2048:ceiling_mib=1024" off, on and off again
+    Given risk has kept 60 scores before, under "unbounded_cache:kib_per_request=2048:ceiling_mib=128"
+    When 60 scores are made with "unbounded_cache:kib_per_request=2048:ceiling_mib=128" off, on and off again
     Then the memory growth rises by at least 60 MiB with the flag on
 
   @pathology

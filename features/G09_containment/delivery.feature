@@ -19,7 +19,9 @@ Feature: Lost, repeated and unreadable messages
     Then the books reconcile
 
   Scenario: An event that overtakes an earlier one does not hide it
-    When the groups get the events of 3 payments in reverse order, with a key that they do not know
+    Each is indented, has keys that no consumer knows, and gives its time with another offset.
+
+    When the groups get the events of 3 payments in reverse order, spelt as another ledger might
     Then no entry is moved to ledgerline:dead
     And the books reconcile
 
@@ -30,6 +32,7 @@ Feature: Lost, repeated and unreadable messages
       | event | null                      |
       | event | {}                        |
       | event | {"booking": {"id": "12"}} |
+      | event | \xff is not UTF-8         |
       | other | no event at all           |
     Then the books reconcile
     And each consumer has copied each of them to ledgerline:dead

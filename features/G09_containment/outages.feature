@@ -23,8 +23,8 @@ Feature: Outages
       | risk      | frozen  | 504        |
 
   Scenario: Sanctions and risk are given their 2 s
-    When one payment is held up at risk and another at sanctions, for 1.5 s
-    Then both are booked
+    When a payment is held up for 1.2 s at sanctions, and then as long at risk
+    Then it is booked
     And the books reconcile
 
   Scenario Outline: With <service> <fault> only <failing> fail

@@ -1,17 +1,18 @@
 """Puts chaos configurations, and watches what becomes of them."""
 
 import json
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pydantic import ValidationError
-
 from ledgerline_contracts import FLAGS, ChaosConfig, ChaosState, deadlines, operations
-from ledgerline_contracts.events import CHAOS_KEY
+from ledgerline_contracts.events import CHAOS_KEY, RATES_KEY
 
-from ..client.answers import Answer, problems
+from ..client.answers import Answer
 from ..client.notation import Cases
-from ..errors import Failure, require
+from ..errors import require
+from ..probes.expiry import rates_life
+from ..text import shorten
 from ..waiting import wait_until
 from ..world import World
 
@@ -99,10 +100,34 @@ class Announcement:
         )
 
 
+@dataclass
+class Renewal:
+    ttl: int
+    life: float
+    since_the_change: float
+
+    @classmethod
+    def take(cls, world: World, config: ChaosConfig) -> "Renewal":
+        # An older load must be told from a new one by more than the clock's resolution.
+        time.sleep(0.05)
+        started = time.monotonic()
+        world.chaos.set(config)
+        return cls(config.rate_ttl_seconds, rates_life(world.stores), time.monotonic() - started)
+
+    def require_fresh(self) -> None:
+        require(
+            0 <= self.ttl - self.life <= self.since_the_change + 0.02,
+            f"{RATES_KEY} is loaded anew, for {self.ttl} s, before fx reports a chaos version",
+            f"{self.life:.2f} s of life, {self.since_the_change:.2f} s after the change",
+        )
+
+
 def _require_state(where: str, text: str | None, state: ChaosState) -> None:
-    expected = f"{where} holds {state.model_dump_json()}"
-    require(text, expected, "nothing", "the gateway")
+    """Compares the JSON itself, since reading it into the model would fill in defaults."""
+    wanted = state.model_dump()
     try:
-        require(ChaosState.model_validate_json(text or "") == state, expected, text, "the gateway")
-    except ValidationError as error:
-        raise Failure(expected, problems(error), "the gateway") from None
+        found = {key: json.loads(text or "")[key] for key in wanted}
+    except (ValueError, LookupError, TypeError):
+        found = None
+    expected = f"{where} holds {state.model_dump_json()}"
+    require(found == wanted, expected, shorten(text or "nothing", 600), "the gateway")

@@ -1,6 +1,5 @@
 """Kills parts at the moments that hurt."""
 
-import time
 from collections.abc import Sequence
 from itertools import cycle, islice
 
@@ -38,13 +37,18 @@ def kill_under_load(world: World, victims: Sequence[str], rate: float) -> Traffi
     return traffic
 
 
-def _kill_amid_a_burst(world: World, victim: str) -> None:
-    """At a steady rate, most kills would fall between two payments."""
-    bank = world.bank
-    burst = []
-    for number, account in enumerate(islice(cycle(bank.accounts), _BURST)):
+def send_burst(world: World, count: int) -> list[Payment]:
+    """Over all of the scenario's accounts, every other one with a key."""
+    bank, burst = world.bank, []
+    for number, account in enumerate(islice(cycle(bank.accounts), count)):
         [payload] = bank.purchases(account, 1)
         burst.append(bank.send(payload, key=new_key() if number % 2 else None))
+    return burst
+
+
+def _kill_amid_a_burst(world: World, victim: str) -> None:
+    """At a steady rate, most kills would fall between two payments."""
+    burst = send_burst(world, _BURST)
     wait_until(lambda: any(map(Payment.done, burst)), deadlines.ANSWER, longest_pause=0.002)
     world.faults.inflict(victim, "killed")
     for payment in burst:
@@ -86,14 +90,11 @@ def break_consumers_mid_write(world: World, count: int, *, kill: bool) -> None:
 
 
 def hold_up_both_checks(world: World, seconds: float) -> None:
-    bank, started = world.bank, time.monotonic()
-    at_risk, at_sanctions = bank.purchases(world.account, 2)
-    world.faults.inflict("risk", "frozen")
-    sent = [bank.send(at_risk)]
-    # This payment needs a moment to get past sanctions. If it does not, it waits there instead.
-    time.sleep(0.05)
     world.faults.inflict("sanctions", "frozen")
-    sent.append(bank.send(at_sanctions))
-    wait_until(lambda: any(map(Payment.done, sent)), started + seconds - time.monotonic())
+    payment = world.bank.send(world.bank.payload(world.account))
+    wait_until(payment.done, seconds)
+    world.faults.inflict("risk", "frozen")
+    world.faults.restore("sanctions")
+    wait_until(payment.done, seconds)
     world.faults.restore()
-    world.answers = [payment.answer() for payment in sent]
+    world.answers = [payment.answer()]

@@ -9,9 +9,8 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 from ledgerline_contracts import deadlines
 
-from ..client.http import Exchange
+from ..client.http import Exchange, Http
 from ..errors import Failure, require
-from ..world import World
 
 _MOST_ASSETS = 300
 _LARGEST_ASSET = 16 * 2**20
@@ -85,14 +84,14 @@ class PageLoad:
     elsewhere: list[str] = field(default_factory=list)
 
     @classmethod
-    def take(cls, world: World) -> "PageLoad":
-        home = f"{world.api.urls['gateway']}/"
+    def take(cls, http: Http, gateway: str) -> "PageLoad":
+        home = f"{gateway}/"
         load, wanted, seconds = cls(), [("page", home)], 0.0
         for kind, url in wanted:
             if urlsplit(url)[:2] != urlsplit(home)[:2]:
                 load.elsewhere.append(url)
                 continue
-            sent = world.stack.http.submit(Exchange("GET", url), deadlines.ANSWER, _LARGEST_ASSET)
+            sent = http.submit(Exchange("GET", url), deadlines.ANSWER, _LARGEST_ASSET)
             exchange = sent.result()
             if exchange.status != 200:
                 raise _wrong(exchange, f"200 for the {kind}", exchange.problem or exchange.status)

@@ -1,6 +1,7 @@
 """Puts events on the stream as an at-least-once publisher, or a broken one, might."""
 
 import json
+from datetime import datetime, timedelta, timezone
 
 from ledgerline_contracts.events import (
     DEAD_ENTRY_FIELD,
@@ -32,11 +33,16 @@ def deliver_in_reverse(world: World, count: int) -> None:
         for group in CONSUMERS:
             atomically.xgroup_setid(STREAM, group, world.stream.position)
         for fields in reversed(world.stream.entries):
-            event = json.loads(fields[EVENT_FIELD]) | {"added_later": True}
-            event["booking"]["added_later"] = True
-            atomically.xadd(STREAM, {EVENT_FIELD: json.dumps(event)})
+            atomically.xadd(STREAM, {"added_later": "", EVENT_FIELD: _respelt(fields[EVENT_FIELD])})
         atomically.execute()
     world.faults.restore()
+
+
+def _respelt(event: str) -> str:
+    booking = json.loads(event)["booking"]
+    time = datetime.fromisoformat(booking["created_at"]).astimezone(timezone(timedelta(hours=2)))
+    booking |= {"created_at": time.isoformat(), "added_later": True}
+    return json.dumps({"added_later": True, "booking": booking}, indent=1, sort_keys=True)
 
 
 def require_set_aside(world: World, entries: dict[str, Fields]) -> None:

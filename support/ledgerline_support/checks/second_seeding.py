@@ -31,7 +31,7 @@ class SecondSeeding:
     printed: SeedManifest | None
     stored: SeedManifest
     tables: set[str]
-    differing_tables: list[str]
+    rows: dict[str, object]
     events_published: int
 
 
@@ -49,13 +49,12 @@ def seed_again(world: World, seed: str, seconds: float) -> SecondSeeding:
     world.evidence.append(f"seeded in {time.monotonic() - started:.1f} s")
     dsn = with_database(stack.addresses.postgres_dsn, _SCRATCH)
     with Connections(replace(stack.addresses, postgres_dsn=dsn)) as scratch:
-        ours, theirs = _fingerprints(stores), _fingerprints(scratch)
         return SecondSeeding(
             seed,
             _manifest_in(output),
             stored_manifest(scratch),
             set(scratch.column("SELECT relname FROM pg_stat_user_tables")),
-            [table for table in ours if ours[table] != theirs[table]],
+            fingerprints(scratch),
             stores.redis.xlen(STREAM) - events,
         )
 
@@ -72,7 +71,7 @@ def _create_scratch(world: World) -> None:
     world.cleanup.callback(drop)
 
 
-def _fingerprints(stores: Connections) -> dict[str, object]:
+def fingerprints(stores: Connections) -> dict[str, object]:
     """Our own, since the manifest's digest is the seed's word and might be a constant."""
     found = {}
     for table, columns in contract_columns().items():

@@ -1,6 +1,7 @@
 """HTTP exchanges that end in bounded time and memory, whatever the other side does."""
 
 import asyncio
+import re
 import shlex
 import ssl
 import threading
@@ -62,7 +63,10 @@ def _text(content: bytes, length: int) -> str:
 
 
 async def _in_chunks(content: bytes) -> AsyncIterator[bytes]:
-    yield content
+    """Breaks off inside each character of several bytes, for long enough to make a new read."""
+    for chunk in re.split(b"(?<=[\xc0-\xff])", content):
+        yield chunk
+        await asyncio.sleep(0.01)
 
 
 class Http:

@@ -103,6 +103,9 @@ def off_on_off(world: World, words: str, measure: Measure) -> None:
     [flag] = on.flags
     arms = []
     for config in (off, on, off):
+        if config is on and FLAGS[flag].parameters:
+            # By way of the defaults, so that a parameter must also change while its flag is on.
+            world.chaos.set(parse_config([flag]))
         world.chaos.set(config)
         arms.append(list(measure(on)))
     series = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ledgerline_contracts import OUTAGE_MERCHANT, operations
+from ledgerline_contracts import OUTAGE_MERCHANT, Service, operations
 from ledgerline_contracts.services import DOWNSTREAM
 
 from ..books.reference_data import listed_names
@@ -31,7 +31,11 @@ def screenings_per_outage(world: World) -> Iterator[Reading]:
 
 
 def health_checks_per_probe(world: World) -> Iterator[Reading]:
-    counter = CallCounter(world.stack, DOWNSTREAM)
+    yield Reading("number of services that log the probe", len(reached_by_a_probe(world)))
+
+
+def reached_by_a_probe(world: World) -> list[Service]:
+    alive = [service for service in DOWNSTREAM if service not in world.faults.present]
+    counter = CallCounter(world.stack, alive)
     world.api.get(operations.HEALTH["gateway"], request_id=counter.request_id)
-    reached = [service for service in DOWNSTREAM if counter.health_checks(service)]
-    yield Reading("number of services that log the probe", len(reached))
+    return [service for service in alive if counter.health_checks(service)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import repeat
 
-from ledgerline_contracts import operations, tx_payload
+from ledgerline_contracts import ChaosConfig, operations, tx_payload
 
 from ..load.traffic import Traffic
 from ..probes.memory import resident_mib
@@ -37,6 +37,20 @@ def warm_up(world: World, scores: int) -> None:
             world.faults.inflict("risk", "killed")
 
     world.cleanup.callback(restart_if_kept)
+
+
+def keep_once(world: World, config: ChaosConfig, scores: int) -> None:
+    """Has risk keep memory and lose the flag. If it gives the memory back, it must grow anew."""
+    before = resident_mib(world.stack, "risk")
+    world.chaos.set(config)
+    _score_in_turn(world, scores)
+    peak = resident_mib(world.stack, "risk")
+    world.chaos.reset()
+    after = resident_mib(world.stack, "risk")
+    if not after - before < _KEPT_MIB < peak - before:
+        world.faults.inflict("risk", "killed")
+        world.faults.restore()
+        _score_in_turn(world, scores)
 
 
 def growth_over_scores(world: World, scores: int) -> Iterator[Reading]:

@@ -24,10 +24,13 @@ class CallCounter:
         self.request_id = uuid.uuid4().hex
 
     def screenings(self) -> int:
-        return self._count("sanctions", logs.LOOKUP_LINE)
+        return len(self.lookup_lines())
+
+    def lookup_lines(self) -> list[str]:
+        return self._ours("sanctions", logs.LOOKUP_LINE)
 
     def health_checks(self, service: Service) -> int:
-        return self._count(service, logs.HEALTHZ_LINE)
+        return len(self._ours(service, logs.HEALTHZ_LINE))
 
     def unhandled_trace(self, service: Service) -> list[str]:
         """The frames that follow the request's `unhandled` line."""
@@ -37,10 +40,8 @@ class CallCounter:
                 return logs.TRACE_FRAME.findall("\n".join(lines[index : index + 100]))
         return []
 
-    def _count(self, service: Service, pattern: re.Pattern[str]) -> int:
-        return sum(
-            self.request_id in it and bool(pattern.search(it)) for it in self._lines(service)
-        )
+    def _ours(self, service: Service, pattern: re.Pattern[str]) -> list[str]:
+        return [it for it in self._lines(service) if self.request_id in it and pattern.search(it)]
 
     def _lines(self, service: Service) -> list[str]:
         """The log up to a fence: once a later call's line is there, no earlier one is missing."""

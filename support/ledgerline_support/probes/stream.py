@@ -55,7 +55,9 @@ class Stream:
 
 def _read(fields: Fields) -> Booking:
     try:
-        return BookingEvent.model_validate_json(fields.get(EVENT_FIELD, "")).booking
+        return BookingEvent.model_validate_json(
+            fields.get(EVENT_FIELD, "").encode(errors="surrogateescape")
+        ).booking
     except ValidationError as error:
         raise Failure(
             f"each entry of {STREAM} holds a BookingEvent in the field {EVENT_FIELD!r}",
