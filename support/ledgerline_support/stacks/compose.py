@@ -11,7 +11,8 @@ from ledgerline_contracts import SERVICES, deadlines
 from ..errors import CannotRun
 from ..settings import Settings
 from ..waiting import wait_until
-from .compose_file import BUILT_PREFIX, Config, dependencies, isolate
+from .builds import build_images
+from .compose_file import Config, dependencies, isolate
 from .compose_tool import ComposeTool
 from .containers import Container, engine
 from .guardian import Guardian
@@ -38,8 +39,7 @@ def start_compose(
     ours.write_text(json.dumps(config, ensure_ascii=False), "utf-8")
 
     announce("Building the images and creating the containers.")
-    # Compose labels an image with the project's name, so the run's name would defeat the cache.
-    tool.run(ours, BUILT_PREFIX, "build", "--force-rm")
+    build_images(tool, ours, config["services"])
     guardian.watch_containers()
     tool.run(ours, guardian.run_id, "up", "--no-start", "--no-build")
 
@@ -52,21 +52,19 @@ def start_compose(
 
 
 def _start_in_order(stack: Stack, containers: dict[str, Container], services: Config) -> None:
-    """Starts the containers ourselves: Compose would wait seconds on the stores' health checks."""
+    """Starts all but the seven services. Compose would wait seconds on each health check."""
     needs = {name: dependencies(services[name]) for name in containers}
     awaited = {pair for conditions in needs.values() for pair in conditions.items()}
     order = TopologicalSorter(
         {name: (needs[name].keys() & containers) - {*SERVICES} for name in needs}
     )
     order.add("seed", *STORES)
-    for service in SERVICES:
-        order.add(service, "seed")
     try:
         order.prepare()
     except CycleError as error:
         raise CannotRun(f"These must start after each other: {error.args[1]}.") from None
     while ready := order.get_ready():
-        stack.start(name for name in ready if name in stack.parts)
+        stack.start(name for name in ready if name in STORES)
         for name in (name for name in ready if name not in stack.parts):
             if name == "seed" or (name, "service_completed_successfully") in awaited:
                 run_to_end(containers[name], deadlines.SEEDING)

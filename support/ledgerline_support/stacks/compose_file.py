@@ -147,7 +147,7 @@ def _require_own_addresses(services: Config) -> None:
         for variable, url in (services[name].get("environment") or {}).items():
             if variable in ADDRESS_VARIABLES and url:
                 host = urlsplit(checked(variable, url)).hostname
-                if host not in map(str.lower, own):
+                if host not in {it.lower() for it in own}:
                     raise CannotRun(
                         f"{name}'s {variable} leads to {host}, which is not one of the services "
                         "that the suite starts. To judge a running stack, use --attach."

@@ -41,7 +41,10 @@ class ComposeTool:
 
     def run(self, file: Path, project: str, *action: str) -> None:
         command = [*self._command, "--project-name", project, "--file", str(file), *action]
-        name = f"compose {action[0]}"
+        self.run_beside(f"compose {action[0]}", command, file)
+
+    def run_beside(self, name: str, command: list[str], file: Path) -> None:
+        """Runs any command in the file's folder, with the environment that Compose gets."""
         process = Process(name, command, self._guardian, self._environment, file.parent)
         try:
             run_to_end(process, _LONGEST_BUILD_SECONDS)

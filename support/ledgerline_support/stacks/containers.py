@@ -1,5 +1,6 @@
 """A part that is a Docker container."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -26,6 +27,8 @@ RUN_LABEL = "ledgerline.run"
 _ENGINE_ERRORS = (DockerException, RequestException)
 # The engine finishes creating a container even when whoever asked for it has been killed.
 _CREATION_SECONDS = 2
+# Asking the engine about every container at each poll would take the CPU that they need to start.
+_TRUST_SECONDS = 0.5
 
 
 @contextmanager
@@ -74,6 +77,9 @@ class Container:
         self.name = name
         self.log = Log(name)
         self.container = container
+        self._seen_running = -math.inf
+        # True while the log is open, which it is only while the container runs.
+        self._followed = False
 
     @property
     def environment(self) -> dict[str, str]:
@@ -90,7 +96,14 @@ class Container:
         """Follows the log until the container stops."""
         with engine_errors(f"read the log of {self.name}"):
             chunks = self.container.logs(stream=True, follow=True, since=since, tail=tail or "all")
-        self.log.follow(_until_broken(chunks))
+        self._followed = True
+        self.log.follow(self._until_closed(chunks))
+
+    def _until_closed(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        # Whoever waits for a line that never comes reports that; a traceback would add nothing.
+        with suppress(Exception):
+            yield from chunks
+        self._followed = False
 
     def start(self) -> None:
         self.kill()
@@ -101,11 +114,13 @@ class Container:
         self.follow_log(since=ended if ended > 0 else None)
 
     def stop(self) -> None:
+        self._followed = False
         self.thaw()
         with engine_errors(f"stop {self.name}"):
             self.container.stop(timeout=GRACE)
 
     def kill(self) -> None:
+        self._followed = False
         if self.state()["Running"]:
             self.thaw()
             with engine_errors(f"kill {self.name}"):
@@ -122,7 +137,10 @@ class Container:
                 self.container.unpause()
 
     def exit_code(self) -> int | None:
+        if time.monotonic() - self._seen_running < _TRUST_SECONDS and self._followed:
+            return None
         state = self.state()
+        self._seen_running = time.monotonic() if state["Running"] else -math.inf
         return None if state["Running"] else int(state["ExitCode"])
 
     def memory(self) -> int:
@@ -139,12 +157,6 @@ class Container:
     def _sample(self) -> Any:
         with engine_errors(f"read the figures of {self.name}"):
             return self.container.stats(stream=False, one_shot=True)
-
-
-def _until_broken(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    # Whoever waits for a line that never comes reports that; a traceback here would add nothing.
-    with suppress(Exception):
-        yield from chunks
 
 
 def launch(

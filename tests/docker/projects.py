@@ -1,0 +1,85 @@
+"""Compose projects as a developer has them."""
+
+import json
+import subprocess
+import uuid
+from collections import defaultdict
+from contextlib import suppress
+
+import yaml
+from docker.errors import APIError
+
+from ledgerline_support.stacks.compose_file import isolate
+from ledgerline_support.stacks.compose_tool import ComposeTool, installed_command
+from ledgerline_support.stacks.containers import engine
+from ledgerline_support.stacks.guardian import Guardian
+from ledgerline_support.stacks.ports import reserve_port
+from ledgerline_support.stacks.project import CONTAINER_PORTS, addresses_of, containers_of
+from tests import commands
+
+STAND_INS = {
+    f"LEDGERLINE_{name.upper()}_IMAGE": f"ledgerline-stand-in/{name}"
+    for name in ("postgres", "redis", "python")
+}
+
+
+class Exported:
+    """What `ledgerline export compose` writes."""
+
+    def __init__(self, folder):
+        assert commands.run("export", "compose", folder).returncode == 0
+        self.folder = folder
+        self.file = folder / "compose.yaml"
+
+    def config(self):
+        # By way of JSON, so that what the file's anchors share can be changed in one place alone.
+        return json.loads(json.dumps(yaml.safe_load(self.file.read_text())))
+
+    def variant(self, config):
+        file = self.folder / f"{uuid.uuid4().hex[:8]}.yaml"
+        file.write_text(yaml.safe_dump(config))
+        return file
+
+    def remove_built_images(self):
+        with Guardian() as guardian:
+            config = isolate(ComposeTool(guardian, "1").read(self.file), "", defaultdict(int))
+        with suppress(APIError):
+            engine().images.remove(config["services"]["gateway"]["image"], noprune=True)
+
+
+class DevelopersProject:
+    """Started by Compose itself, with all that a second copy could collide with."""
+
+    def __init__(self, exported, cleanup):
+        self.name = f"developer{uuid.uuid4().hex[:8]}"
+        self.image = f"{self.name}/ledger"
+        self.data = exported.folder / f"{self.name} data"
+        config = exported.config()
+        services = config["services"]
+        for name, inner in CONTAINER_PORTS.items():
+            services[name]["ports"] = [f"127.0.0.1:{reserve_port(cleanup)}:{inner}"]
+            services[name]["container_name"] = f"{self.name}-{name}"
+        services["ledger"]["image"] = self.image
+        services["postgres"]["volumes"] = [f"./{self.data.name}:/var/lib/postgresql/data"]
+        config["volumes"] = {"redis-data": {"name": f"{self.name}-redis"}}
+        config["networks"] = {"default": {"name": f"{self.name}-network"}}
+        self.file = exported.variant(config)
+        cleanup.callback(self._remove)
+
+    def compose(self, *words):
+        command = [*installed_command(), "--project-name", self.name, "--file", self.file, *words]
+        finished = subprocess.run(command, capture_output=True, text=True, timeout=300)
+        assert finished.returncode == 0, finished.stderr
+
+    def containers(self):
+        return containers_of(self.name)
+
+    def addresses(self):
+        return addresses_of(self.containers())
+
+    def _remove(self):
+        self.compose("down", "--volumes", "--timeout", "1")
+        for image in engine().images.list(f"{self.name}*") + engine().images.list(self.image):
+            for tag in (tag for tag in image.tags if tag.startswith(self.name)):
+                with suppress(APIError):
+                    engine().images.remove(tag, noprune=True)
