@@ -89,8 +89,12 @@ services:
 
   postgres:
     image: ${LEDGERLINE_POSTGRES_IMAGE:-postgres:17.6}
-    command: postgres -c shared_preload_libraries=pg_stat_statements -c max_connections=200
+    # Without fsync a busy disk cannot pass for a bottleneck. Commits survive the crash of any
+    # process, but not of the host: after one, remove the volume and let the seed fill it again.
+    command: >-
+      postgres -c shared_preload_libraries=pg_stat_statements -c max_connections=200 -c fsync=off
     environment:
+      POSTGRES_INITDB_ARGS: --no-sync
       POSTGRES_USER: ledgerline
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-ledgerline}
       POSTGRES_DB: ledgerline
