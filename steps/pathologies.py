@@ -68,7 +68,7 @@ def blocking_event_loop(world: World, count: int, words: str) -> None:
 def waits_overlap(world: World, words: str, count: int, limit: int) -> None:
     world.chaos.set(parse_config(words.split()))
     slowest = 1000 * max(seconds_of([send_score(world) for _ in range(count)]))
-    rise = slowest - _series(world, "slowest score").off_again
+    rise = slowest - _series(world, "slowest score").values["off again"]
     expected = f"under {words}, risk's waits overlap: the slowest rises by less than {limit} ms"
     require(rise < limit, expected, f"by {rise:.0f} ms", margin=limit / 2000)
     world.evidence.append(f"slowest score under {words}: {slowest:.0f} ms")

@@ -1,17 +1,23 @@
 """Evidence that the host, and not the judged stack, was slow."""
 
+import os
 import threading
 import time
+from collections import deque
 from typing import Self
 
+from .text import ms
+
 _TICK = 0.01
+# More processes than this for each core are more than a stack of nine could have wanting to run.
+_OVERLOAD = 6
 
 
 class HostWatch:
     """A thread that only sleeps. However late it wakes, the suite's other work was as late."""
 
     def __init__(self) -> None:
-        self._worst = 0.0
+        self._stalls: deque[tuple[float, float]] = deque(maxlen=10_000)
         self._last_tick = time.monotonic()
         self._done = threading.Event()
 
@@ -22,15 +28,24 @@ class HostWatch:
     def __exit__(self, *_: object) -> None:
         self._done.set()
 
-    def reset(self) -> None:
-        self._worst = 0.0
-
-    def worst_stall(self) -> float:
-        """In seconds, since the last reset. A stall that has only just ended counts too."""
+    def worst_stall(self, since: float) -> float:
+        """In seconds. A stall that has only just ended counts too."""
         overdue = time.monotonic() - self._last_tick - _TICK
-        return max(overdue, self._worst)
+        return max([overdue, *(stall for ended, stall in self._stalls.copy() if ended >= since)])
 
     def _watch(self) -> None:
         while not self._done.wait(_TICK):
-            self._worst = self.worst_stall()
-            self._last_tick = time.monotonic()
+            now = time.monotonic()
+            if (stall := now - self._last_tick - _TICK) > _TICK:
+                self._stalls.append((now, stall))
+            self._last_tick = now
+
+
+def excuse(stall: float, margin: float) -> str:
+    """How the host could have caused a miss that takes `margin` seconds of noise; else empty."""
+    if stall >= margin:
+        return f"The host stalled for {ms(stall)}"
+    # The scheduler favours a sleeper, so the watch can be on time while the services starve.
+    if (load := os.getloadavg()[0]) > _OVERLOAD * (os.cpu_count() or 1):
+        return f"The host is overloaded, with a load average of {load:.0f}"
+    return ""

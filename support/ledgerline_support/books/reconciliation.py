@@ -1,6 +1,5 @@
 """The one reconciliation of API answers, Postgres, the stream, insights and notifications."""
 
-from fractions import Fraction
 from uuid import UUID
 
 from ledgerline_contracts import Booking, deadlines, operations
@@ -65,6 +64,5 @@ def _check_ledger(world: World) -> Rows:
             raise Failure(expected, str(balances.get(account_id)), "what ledger stores")
         history = world.api.everything(operations.HISTORY, account_id)
         require_same_list(history, bookings[::-1], "the history", "ledger's history query")
-    exact = {pair: Fraction(rate) for pair, rate in rates.items()}
-    require_serial_order(world.bank.accounts, world.bank.journal, rows, exact)
+    require_serial_order(world.bank.accounts, world.bank.journal, rows, rates)
     return rows

@@ -17,6 +17,7 @@ import httpx
 from ..text import ms, shorten
 
 MAX_ANSWER_BYTES = 1024 * 1024
+REFUSED = "the connection was refused"
 
 
 @dataclass
@@ -110,7 +111,7 @@ class Http:
             begun = ", though one had begun to drip in" if exchange.headers else ""
             exchange.problem = f"no answer within {seconds:g} s{begun}"
         except httpx.ConnectError:
-            exchange.problem = "the connection was refused"
+            exchange.problem = REFUSED
         except httpx.RemoteProtocolError as error:
             exchange.problem = f"no valid HTTP answer ({shorten(str(error), 200)})"
         except httpx.InvalidURL as error:

@@ -1,15 +1,20 @@
 """Measures something with a flag off, on and off again, and compares the three arms."""
 
 import math
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from ledgerline_contracts import FLAGS, ChaosConfig
 
 from ..client.flag_words import parse_config
-from ..errors import Inconclusive, require
+from ..errors import Failure, Inconclusive
+from ..host import excuse
 from ..plots import Bars
 from ..world import World
+
+ARMS = ("off", "on", "off again")
 
 
 @dataclass(frozen=True)
@@ -17,12 +22,14 @@ class Reading:
     name: str
     value: float
     unit: str = ""
-    # For a count that is taken against a deadline: the stall, in seconds, that could change it.
-    margin: float | None = None
+    # Which way a slow host can move it, and the stall in seconds that this takes.
+    noise: Literal["none", "up", "down", "either"] = "none"
+    margin: float = math.inf
 
 
 def duration(name: str, seconds: float) -> Reading:
-    return Reading(name, seconds * 1000, "ms")
+    """Its margin follows from the size of each claim."""
+    return Reading(name, seconds * 1000, "ms", noise="up")
 
 
 Measure = Callable[[ChaosConfig], Iterable[Reading]]
@@ -34,19 +41,14 @@ class Series:
 
     flag: str
     reading: Reading
-    off: float
-    on: float
-    off_again: float
+    values: dict[str, float]
+    stalls: dict[str, float]
 
     def __str__(self) -> str:
-        return ", ".join(f"{self._show(value)} {arm}" for arm, value in self.by_arm().items())
-
-    def by_arm(self) -> dict[str, float]:
-        return {"off": self.off, "on": self.on, "off again": self.off_again}
+        return ", ".join(f"{self._show(value)} {arm}" for arm, value in self.values.items())
 
     def require_within(self, arms: str, lowest: float, highest: float) -> None:
         """`arms` is `on`, `off`, or `on or off`."""
-        values = [value for arm, value in self.by_arm().items() if arm.split()[0] in arms.split()]
         if lowest == highest:
             bounds = self._show(lowest)
         elif math.isinf(lowest):
@@ -55,36 +57,58 @@ class Series:
             bounds = f"at least {self._show(lowest)}"
         else:
             bounds = f"from {lowest:g} to {self._show(highest)}"
-        holds = all(lowest <= value <= highest for value in values)
-        self._require(holds, f"is {bounds} with the flag {arms}", effect=lowest)
+        misses = {
+            arm: "up" if value > highest else "down"
+            for arm, value in self.values.items()
+            if arm.split()[0] in arms.split() and not lowest <= value <= highest
+        }
+        self._judge(f"is {bounds} with the flag {arms}", misses, self.reading.margin)
 
     def require_rise(self, least: float) -> None:
-        holds = self.on - max(self.off, self.off_again) >= least
-        self._require(holds, f"rises by at least {self._show(least)} with the flag on", least)
+        off, on, off_again = self.values.values()
+        claim = f"rises by at least {self._show(least)} with the flag on"
+        # If the on arm lacks the whole effect, no noise in the others can be the reason.
+        misses = {"on": "down"} if on < least else self._offs_above(on - least)
+        # A flag that sticks slows the second off arm. Only the host can slow the first alone.
+        if misses == {"off": "up"} and self.reading.noise == "up":
+            raise Inconclusive(f"The off arms disagree, enough to cause:\n{self._failure(claim)}")
+        self._judge(claim, misses, self._margin(max(least, abs(off - off_again))))
 
     def require_no_rise(self, limit: float) -> None:
-        holds = self.on - max(self.off, self.off_again) < limit
-        self._require(holds, f"rises by less than {self._show(limit)} with the flag on", limit)
+        misses = {} if self._offs_above(self.values["on"] - limit) else {"on": "up"}
+        claim = f"rises by less than {self._show(limit)} with the flag on"
+        self._judge(claim, misses, self._margin(limit))
 
     def require_factor(self, factor: float) -> None:
+        on = self.values["on"]
+        misses = self._offs_above(on / factor) if on else {"on": "down"}
         # Noise only ever adds time, so the faster off arm is the truer one.
-        pick = min if self.reading.unit == "ms" else max
-        holds = self.on > 0 and self.on >= factor * pick(self.off, self.off_again)
-        self._require(holds, f"grows at least {factor:g} times with the flag on", effect=100)
+        if self.reading.noise == "up" and list(misses) in (["off"], ["off again"]):
+            return
+        claim = f"grows at least {factor:g} times with the flag on"
+        self._judge(claim, misses, self._margin(on))
 
-    def _require(self, holds: bool, claim: str, effect: float) -> None:
-        """`effect` is the size of the claim, from which follows the noise that could upset it."""
-        expected, margin = f"the {self.reading.name} {claim}", self.reading.margin
-        if self.reading.unit == "ms":
-            margin = effect / 2 / 1000
-            # A flag that sticks slows the second off arm. Only the host can slow the first alone.
-            if not holds and self.off - self.off_again >= effect:
-                raise Inconclusive(
-                    f"The off arms disagree, so it is open whether {expected}: {self}"
-                )
+    def _offs_above(self, level: float) -> dict[str, str]:
+        return {arm: "up" for arm, value in self.values.items() if arm != "on" and value > level}
+
+    def _margin(self, effect: float) -> float:
+        return effect / 2 / 1000 if self.reading.unit == "ms" else self.reading.margin
+
+    def _judge(self, claim: str, misses: dict[str, str], margin: float) -> None:
+        """`misses` gives each arm that is out of line, and its direction."""
+        excuses = [
+            self.reading.noise in (direction, "either") and excuse(self.stalls[arm], margin)
+            for arm, direction in misses.items()
+        ]
+        if not all(excuses):
+            raise self._failure(claim)
+        if excuses:
+            raise Inconclusive(f"{excuses[0]}, enough to cause:\n{self._failure(claim)}")
+
+    def _failure(self, claim: str) -> Failure:
         flag = FLAGS[self.flag]
         look = f"{flag.name} in {flag.service}. {flag.behaviour}"
-        require(holds, expected, self, look, margin=margin)
+        return Failure(f"the {self.reading.name} {claim}", str(self), look)
 
     def _show(self, value: float) -> str:
         number = f"{value:.0f}" if abs(value) >= 20 else f"{round(value, 1) + 0:g}"
@@ -101,17 +125,18 @@ def off_on_off(world: World, words: str, measure: Measure) -> None:
     on = parse_config(words.split())
     off = on.model_copy(update={"flags": {}})
     [flag] = on.flags
-    arms = []
-    for config in (off, on, off):
-        if config is on and FLAGS[flag].parameters:
+    series: dict[str, Series] = {}
+    stalls: dict[str, float] = {}
+    for arm in ARMS:
+        if arm == "on" and FLAGS[flag].parameters:
             # By way of the defaults, so that a parameter must also change while its flag is on.
             world.chaos.set(parse_config([flag]))
-        world.chaos.set(config)
-        arms.append(list(measure(on)))
-    series = {
-        first.name: Series(flag, first, first.value, second.value, third.value)
-        for first, second, third in zip(*arms, strict=True)
-    }
+        world.chaos.set(on if arm == "on" else off)
+        started = time.monotonic()
+        for reading in measure(on):
+            found = series.setdefault(reading.name, Series(flag, reading, {}, stalls))
+            found.values[arm] = float(reading.value)
+        stalls[arm] = world.stack.host.worst_stall(started)
     world.keep(Arms(series))
     world.evidence += [f"{name}: {it}" for name, it in series.items()]
-    world.plots += [Bars(name, it.reading.unit, it.by_arm()) for name, it in series.items()]
+    world.plots += [Bars(name, it.reading.unit, it.values) for name, it in series.items()]

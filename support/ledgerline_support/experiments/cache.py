@@ -9,7 +9,7 @@ from ..probes.expiry import rates_life
 from ..stats import median
 from ..waiting import wait_until
 from ..world import World
-from .arms import Reading, duration
+from .arms import Reading
 from .timing import seconds_of
 
 
@@ -42,7 +42,12 @@ def cache_under_payments(
         if (life := rates_life(world.stores)) > lives[-1] > 0:
             break
         lives.append(life)
-    yield Reading("number of expiries", len(cold), margin=ttl / 5)
-    yield Reading("least life left in the key", 100 * min(lives) / ttl, "%", margin=ttl / 5)
-    yield Reading("most life left in the key", 100 * max(lives) / ttl, "%")
-    yield duration("spike after an expiry", min(cold) - median(warm) if cold else 0)
+    yield Reading("number of expiries", len(cold), noise="either", margin=ttl / 5)
+    yield Reading(
+        "least life left in the key", 100 * min(lives) / ttl, "%", noise="down", margin=ttl / 5
+    )
+    yield Reading(
+        "most life left in the key", 100 * max(lives) / ttl, "%", noise="down", margin=ttl / 5
+    )
+    spike = 1000 * (min(cold) - median(warm)) if cold else 0
+    yield Reading("spike after an expiry", spike, "ms", noise="down", margin=0.1)

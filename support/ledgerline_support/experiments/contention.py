@@ -28,8 +28,12 @@ def bookings_on_locked_accounts(world: World) -> Iterator[Reading]:
         got_through = held.hold_until(bystander.done)
         waiting = len(held.waiters())
     seconds_of([*stuck, bystander])
-    yield Reading("number of bookings waiting inside Postgres", waiting, margin=_MARGIN)
-    yield Reading("number of bookings completed meanwhile", got_through, margin=_MARGIN / 2)
+    yield Reading(
+        "number of bookings waiting inside Postgres", waiting, noise="down", margin=_MARGIN
+    )
+    yield Reading(
+        "number of bookings completed meanwhile", got_through, noise="down", margin=_MARGIN / 2
+    )
 
 
 def booking_beside_a_held_one(world: World) -> Iterator[Reading]:
@@ -49,5 +53,9 @@ def booking_beside_a_held_one(world: World) -> Iterator[Reading]:
         held.hold_until(lambda: bystander.done() or held.blocked_by(first))
         got_through, blocked = bystander.done(), len(held.blocked_by(first))
     seconds_of([stuck, bystander])
-    yield Reading("number of backends blocked by the held booking", blocked, margin=_MARGIN)
-    yield Reading("number of bookings completed meanwhile", got_through, margin=_MARGIN)
+    yield Reading(
+        "number of backends blocked by the held booking", blocked, noise="down", margin=_MARGIN
+    )
+    yield Reading(
+        "number of bookings completed meanwhile", got_through, noise="down", margin=_MARGIN
+    )

@@ -19,7 +19,7 @@ def purchase_without_category(world: World) -> Iterator[Reading]:
     if answer.error:
         answer.expect("internal_error")
         payment.attempt.known_unbooked = True
-        if logs.TRACE_FRAME.search(answer.exchange.body.decode()):
+        if logs.TRACE_FRAME.search(answer.exchange.body.decode().replace('\\"', '"')):
             raise answer.failure("500 with no stack trace in the body", "a file name and line")
         # Some frameworks answer first and log afterwards.
         wait_until(lambda: len(counter.unhandled_trace("ledger")) >= 2, 1)

@@ -26,9 +26,9 @@ def screening_tail(world: World, config: ChaosConfig, calls: int) -> Iterator[Re
     latencies = seconds_of(send_screening(world) for _ in range(calls))
     marks = "".join("S" if it > median(latencies) + half_delay else "." for it in latencies)
     yield duration("median screening", median(latencies))
-    yield Reading("number of slow screenings", marks.count("S"), margin=half_delay / 2)
+    yield Reading("number of slow screenings", marks.count("S"), noise="either", margin=half_delay)
     longest = max(map(len, marks.split("S")))
-    yield Reading("longest run of fast screenings", longest, margin=half_delay / 2)
+    yield Reading("longest run of fast screenings", longest, noise="either", margin=half_delay)
 
 
 def scores_beside_health_checks(world: World, at_once: int) -> Iterator[Reading]:

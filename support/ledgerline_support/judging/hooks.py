@@ -1,5 +1,6 @@
 """behave's hooks. They own no clean-up that the guardian would not also do."""
 
+import atexit
 import random
 import sys
 from collections.abc import Callable
@@ -17,7 +18,7 @@ __all__ = ["after_scenario", "before_all", "before_scenario"]
 
 
 class _Conductor:
-    """Enrolled as behave's last reporter: of all its callbacks, only `end` is always reached."""
+    """Enrolled as behave's last reporter: after an abort, `end` is called and hooks are not."""
 
     def __init__(self) -> None:
         self.console = Console()
@@ -26,6 +27,8 @@ class _Conductor:
         self.run: Run | None = None
         self.refusal: CannotRun | None = None
         self.aborted: Callable[[], bool] = lambda: False
+        # For an exception in behave itself, such as a closed pipe.
+        atexit.register(self.cleanup.close)
 
     def feature(self, _: object) -> None:
         pass
@@ -75,9 +78,7 @@ def before_scenario(context: Any, scenario: Any) -> None:
 
 
 def after_scenario(context: Any, scenario: Any) -> None:
-    if context.conductor.interrupts.exit_code:
-        context.trial.world.cleanup.close()
-    else:
+    if not context.conductor.interrupts.exit_code:
         context.conductor.run.end(context.trial, scenario)
 
 

@@ -1,11 +1,11 @@
 """One run of the suite, the same under `ledgerline check` and under plain behave."""
 
+import gc
 import shlex
 import time
 from contextlib import ExitStack
 
 from ..errors import CannotRun, Failure
-from ..host import HostWatch
 from ..settings import Settings
 from ..stacks.targets import open_stack
 from ..world import World
@@ -39,7 +39,8 @@ class Run:
             self._upkeep = Upkeep(self._stack)
         except Failure as failure:
             raise CannotRun(self._stack.safe(f"The stack did not stay up.\n{failure}")) from None
-        self._watch = cleanup.enter_context(HostWatch())
+        # A collection over all that is imported would stall the suite, and the host be blamed.
+        gc.freeze()
         self.report = Report(
             target=self._stack.safe(self._stack.description),
             reference_services=list(self._stack.reference_services),
@@ -49,7 +50,10 @@ class Run:
         console.opening(self.report, time.monotonic() - started)
 
     def begin(self, scenario: Scenario) -> Trial:
-        return Trial(scenario, World(self._stack, self._settings), self._upkeep, self._watch)
+        world = World(self._stack, self._settings)
+        # For an interrupted scenario, whose end never comes.
+        self._stack.cleanup.push(world.cleanup)
+        return Trial(scenario, world, self._upkeep)
 
     def end(self, trial: Trial, scenario: Scenario) -> None:
         result = trial.conclude(self._repeat_command(scenario))

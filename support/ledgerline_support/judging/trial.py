@@ -7,9 +7,9 @@ import traceback
 from collections.abc import Callable
 
 from ..errors import CannotRun, Failure, Inconclusive, Skipped
-from ..host import HostWatch
+from ..host import excuse
 from ..stacks.connections import STORE_ERRORS
-from ..text import ms, shorten
+from ..text import shorten
 from ..world import World
 from .results import Diagnosis, ScenarioResult, Verdict
 from .selection import Scenario, goal_of, id_of, name_of
@@ -19,17 +19,15 @@ _ALARMING = re.compile("error|exception|panic|fatal|traceback|warn", re.IGNORECA
 
 
 class Trial:
-    def __init__(self, scenario: Scenario, world: World, upkeep: Upkeep, watch: HostWatch) -> None:
+    def __init__(self, scenario: Scenario, world: World, upkeep: Upkeep) -> None:
         self.world = world
         self._scenario = scenario
         self._upkeep = upkeep
-        self._watch = watch
         self._started = time.monotonic()
         self._log_starts = {name: part.log.position for name, part in world.stack.parts.items()}
         self._steps_begun = 0
         self._verdict: Verdict = "pass"
         self._diagnosis: Diagnosis | None = None
-        watch.reset()
 
     def take_step(self, action: Callable[[], None]) -> None:
         step = list(self._scenario.all_steps)[self._steps_begun]
@@ -105,9 +103,9 @@ class Trial:
         if not isinstance(error, Failure):
             trace = "".join(traceback.format_exception(error, limit=-4))
             return "inconclusive", f"The suite itself went wrong; please report this.\n{trace}"
-        stall = self._watch.worst_stall()
-        if error.margin is not None and stall >= error.margin:
-            return "inconclusive", f"The host stalled for {ms(stall)}, enough to cause:\n{error}"
+        stall = self.world.stack.host.worst_stall(self._started)
+        if error.margin is not None and (reason := excuse(stall, error.margin)):
+            return "inconclusive", f"{reason}, enough to cause:\n{error}"
         if error.awaited:
             self.world.stack.patience.ran_out(error.awaited)
         return "fail", str(error)

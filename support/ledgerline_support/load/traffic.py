@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..errors import Inconclusive, require
 from ..plots import Timeline, Window
 from ..text import ms
 from ..world import World
-from .driver import Call, Reply, drive
+from .driver import Call, LoadResult, Reply, drive
 from .mix import Planned, as_call
 
 # A driver that was ever this late did not deliver the load, whatever the answers were.
@@ -48,18 +48,21 @@ class Traffic:
         self._stop = threading.Event()
         self._successes = 0
         self.samples: list[Sample] = []
-        thread = world.cleanup.enter_context(ThreadPoolExecutor(1))
+        self._result: Future[LoadResult] = Future()
+
+        def run() -> None:
+            options: dict[str, Any] = {"rate": rate, "seconds": seconds, "warmup": warmup}
+            options |= {"timeout": deadlines.ANSWER, "on_reply": self._record, "stop": self._stop}
+            try:
+                self._result.set_result(drive(self._calls(plan), **options))
+            except Exception as error:
+                self._result.set_exception(error)
+
+        # A daemon, unlike an executor's thread, cannot keep an interrupted run from ending.
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        world.cleanup.callback(thread.join)
         world.cleanup.callback(self._stop.set)
-        self._result = thread.submit(
-            drive,
-            self._calls(plan),
-            rate=rate,
-            seconds=seconds,
-            warmup=warmup,
-            timeout=deadlines.ANSWER,
-            on_reply=self._record,
-            stop=self._stop,
-        )
 
     def await_successes(self, count: int) -> None:
         """Returns once `count` more requests have succeeded."""

@@ -10,7 +10,6 @@ from .moves import Move
 from .play import Play
 from .tables import Tables
 
-DEFAULT_SEED = 1
 SHRINK_SECONDS = 10.0
 
 _LONGEST_STORY = 15
@@ -98,8 +97,6 @@ class Comparison:
 
 
 def compare(world: World, count: int, length: int) -> Comparison:
-    chosen = world.settings.fuzz_seed
-    seed = DEFAULT_SEED if chosen is None else chosen
-    comparison = Comparison(world, Tables.read(world.stores), seed)
+    comparison = Comparison(world, Tables.read(world.stores), world.settings.fuzz_seed)
     comparison.run(count, length)
     return comparison

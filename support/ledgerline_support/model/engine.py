@@ -1,15 +1,13 @@
-"""Hypothesis, made repeatable and quiet. Importing this takes a quarter of a second."""
+"""The search for a sequence on which stack and model differ."""
 
 import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from unittest.mock import patch
+from collections.abc import Callable
+from contextlib import suppress
 
 import hypothesis
 from hypothesis.errors import NoSuchExample
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 
+from ..generation import no_harvested_constants, quiet_settings
 from .moves import Move
 from .strategies import sequences
 
@@ -26,14 +24,7 @@ def search(differs: Callable[[tuple[Move, ...]], bool], length: int, seed: int) 
 
     `differs` must give the same answer whenever it is asked about the same sequence.
     """
-    settings = hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=_BATCH,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        verbosity=hypothesis.Verbosity.quiet,
-    )
+    settings = quiet_settings(_BATCH, hypothesis.Phase.generate, hypothesis.Phase.shrink)
     mishaps: list[Exception] = []
 
     def judge(moves: tuple[Move, ...]) -> bool:
@@ -45,22 +36,10 @@ def search(differs: Callable[[tuple[Move, ...]], bool], length: int, seed: int) 
             raise Enough from None
 
     dice = random.Random(seed)
-    with _no_harvested_constants(), suppress(Enough):
+    with no_harvested_constants(), suppress(Enough):
         while True:
             with suppress(NoSuchExample):
                 hypothesis.find(sequences(length), judge, settings=settings, random=dice)
                 break
     if mishaps:
         raise mishaps[0]
-
-
-@contextmanager
-def _no_harvested_constants() -> Iterator[None]:
-    """Hypothesis mixes in constants from whatever modules are loaded, and has no switch for it.
-
-    A seed would then mean other sequences after other scenarios, and a cache of the constants
-    would be left in the user's folder.
-    """
-    # `create`, so that a release that renames these costs repeatability and not the verdict.
-    with patch.multiple(providers, create=True, _get_local_constants=Constants, CONSTANTS_CACHE={}):
-        yield

@@ -22,7 +22,6 @@ from .addresses import Addresses, from_environment
 from .connections import STORE_ERRORS
 from .guardian import Guardian
 from .identity import require_one_ledgerline
-from .parts import STORES
 from .stack import Stack
 
 # Holds the owner's flags during a run, so that the next run can put them back after a SIGKILL.
@@ -111,7 +110,7 @@ def _same(one: ChaosConfig, other: ChaosConfig) -> bool:
 def _revive(stack: Stack) -> None:
     for part in stack.parts.values():
         part.thaw()
-    for group in (STORES, SERVICES):
-        stack.start(
-            name for name in group if stack.parts and stack.parts[name].exit_code() is not None
-        )
+    # The stores come first in `parts`.
+    for name, part in stack.parts.items():
+        if part.exit_code() is not None:
+            stack.start([name])

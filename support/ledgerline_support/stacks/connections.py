@@ -34,7 +34,7 @@ class Connections:
         self.redis: Any = redis.Redis.from_url(
             addresses.redis_url,
             decode_responses=True,
-            encoding_errors="replace",
+            encoding_errors="surrogateescape",
             socket_timeout=3,
             socket_connect_timeout=3,
         )

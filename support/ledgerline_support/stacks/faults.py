@@ -16,19 +16,19 @@ Fault = Literal["stopped", "killed", "frozen"]
 class Faults:
     def __init__(self, stack: Stack) -> None:
         self._stack = stack
-        self._present: dict[str, tuple[Fault, float]] = {}
+        self.present: dict[str, tuple[Fault, float]] = {}
         # Faults that are over, timed by time.monotonic().
         self.windows: list[Window] = []
         self.restarted: set[str] = set()
 
     def inflict(self, name: str, fault: Fault) -> None:
         part = self._stack.part(name)
-        self._present[name] = (fault, time.monotonic())
+        self.present[name] = (fault, time.monotonic())
         {"stopped": part.stop, "killed": part.kill, "frozen": part.freeze}[fault]()
 
     def restore(self, *names: str) -> None:
         """Brings back the named parts, or all, and returns when they answer."""
-        ended = {name: self._present.pop(name) for name in names or list(self._present)}
+        ended = {name: self.present.pop(name) for name in names or list(self.present)}
         down = {name for name, (fault, _) in ended.items() if fault != "frozen"}
         self.restarted |= down
         for name in ended.keys() - down:

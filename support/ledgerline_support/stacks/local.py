@@ -45,7 +45,6 @@ def start_local(
         stack.await_answers(store_parts)
         run_to_end(process("seed"), deadlines.SEEDING)
         stack.parts |= {name: process(name, PORT=str(port)) for name, port in ports.items()}
-        stack.start(SERVICES)
     return stack
 
 

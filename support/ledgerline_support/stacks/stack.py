@@ -21,6 +21,7 @@ from ..client.answers import Answer, problems
 from ..client.api import Api
 from ..client.http import Http
 from ..errors import CannotRun, Failure, Skipped
+from ..host import HostWatch
 from ..text import safe
 from ..waiting import Patience
 from .addresses import Addresses
@@ -53,6 +54,7 @@ class Stack:
         tls = any(url.startswith("https") for url in addresses.urls.values())
         self.http = cleanup.enter_context(Http(tls))
         self.stores = cleanup.enter_context(Connections(addresses))
+        self.host = cleanup.enter_context(HostWatch())
         self.patience = Patience()
 
         # What follows is filled in by the target, as far as it can offer it.
@@ -98,8 +100,12 @@ class Stack:
     def start(self, names: Iterable[str]) -> None:
         """Starts parts side by side, and returns when all of them answer."""
         parts = [self.parts[name] for name in names]
-        with ThreadPoolExecutor() as threads:
-            list(threads.map(lambda part: part.start(), parts))
+        if len(parts) == 1:
+            # No thread can be started while Python exits, when an attached stack is put back.
+            parts[0].start()
+        else:
+            with ThreadPoolExecutor() as threads:
+                list(threads.map(lambda part: part.start(), parts))
         self.await_answers(parts)
 
     def await_answers(self, parts: list[Part]) -> None:

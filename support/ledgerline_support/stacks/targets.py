@@ -1,14 +1,21 @@
 """From the options to a running stack."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
+
+from ledgerline_contracts import SERVICES
 
 from ..settings import Settings
 from .stack import Stack
 
 
-def open_stack(settings: Settings, cleanup: ExitStack, announce: Callable[[str], None]) -> Stack:
+def open_stack(
+    settings: Settings,
+    cleanup: ExitStack,
+    announce: Callable[[str], None],
+    hold_back: Collection[str] = (),
+) -> Stack:
     """Starts or attaches to the target. Closing `cleanup` undoes that, even half done."""
     # libpq lets variables such as PGHOSTADDR and PGSERVICE override what an address leaves out.
     if not (settings.attach and not settings.project):
@@ -19,6 +26,14 @@ def open_stack(settings: Settings, cleanup: ExitStack, announce: Callable[[str],
         from .attach import attach
 
         return attach(settings.project, cleanup, announce)
+    stack = _seeded(settings, cleanup, announce)
+    with stack.hiding_passwords():
+        stack.start(service for service in SERVICES if service not in hold_back)
+    return stack
+
+
+def _seeded(settings: Settings, cleanup: ExitStack, announce: Callable[[str], None]) -> Stack:
+    """A throwaway stack whose stores run and are seeded, and whose services have yet to start."""
     if settings.compose:
         from .compose import start_compose
 

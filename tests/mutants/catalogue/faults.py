@@ -44,7 +44,7 @@ def remembered_in_memory(condition, remember):
 
 # fmt: off
 MUTANTS = [
-    Mutant("keys-in-memory", "G9/killing-ledger-* G9/a-hundred-kills-*",
+    Mutant("keys-in-memory", "G9/killing-ledger-*",
            Edit(KEYS, "TABLE = \"\"\"", "TABLE = \"\"\"DROP TABLE IF EXISTS ledger_keys;")),
     Mutant("keys-in-an-unlogged-table", "G9/killing-postgres-*",
            Edit(KEYS, "CREATE TABLE", "CREATE UNLOGGED TABLE")),
@@ -95,7 +95,7 @@ MUTANTS = [
            Edit(PEERS, '"dependency_timeout"', '"dependency_unavailable"')),
     Mutant("risk-given-one-second", "G9/sanctions-and-risk-*", timeout("risk", 1)),
     Mutant("sanctions-given-one-second", "G9/sanctions-and-risk-*", timeout("sanctions", 1)),
-    Mutant("breaker-never-closes", "G9/with-risk-stopped-*",
+    Mutant("breaker-never-closes", "G9/with-risk-stopped-* G9/a-hundred-kills-*",
            before(PAYMENTS, SCORE_AT_RISK, "if hasattr(self, 'broken'):\n    raise self.broken"),
            on_error(PAYMENTS, SCORE_AT_RISK, "self.broken = problem; raise")),
     Mutant("every-payment-asks-fx", "G9/with-fx-*",

@@ -1,0 +1,100 @@
+"""Which misses count against the stack, and which against the host."""
+
+import os
+import signal
+import time
+from operator import methodcaller
+
+import pytest
+
+from ledgerline_support.errors import Failure, Inconclusive
+from ledgerline_support.experiments.arms import ARMS, Reading, Series, duration
+from ledgerline_support.stacks.logs import KEPT_BYTES, Log
+from ledgerline_support.stats import percentile
+from ledgerline_support.waiting import wait_until
+from tests.commands import start
+
+
+def test_percentiles_are_nearest_rank():
+    samples = [50, 15, 40, 20, 35]
+    assert [percentile(samples, rank) for rank in (0, 30, 40, 50, 100)] == [15, 20, 20, 35, 50]
+    assert percentile(range(1, 201), 95) == 190
+    with pytest.raises(ValueError, match="empty"):
+        percentile([], 50)
+
+
+def verdict(claim, reading, values, stalls):
+    series = Series("slow_dependency", reading, dict(zip(ARMS, values, strict=True)), stalls)
+    try:
+        claim(series)
+    except Failure:
+        return "fail"
+    except Inconclusive:
+        return "inconclusive"
+    return "pass"
+
+
+@pytest.fixture
+def calm(monkeypatch):
+    monkeypatch.setattr(os, "getloadavg", lambda: (0, 0, 0))
+    return dict.fromkeys(ARMS, 0)
+
+
+@pytest.mark.parametrize(
+    ("values", "stalled", "expected"),
+    [
+        ((5, 205, 5), {}, "pass"),
+        ((5, 5, 5), {}, "fail"),
+        ((5, 5, 5), dict.fromkeys(ARMS, 9), "fail"),
+        ((205, 205, 205), {}, "fail"),
+        ((5, 205, 205), {}, "fail"),
+        ((5, 205, 205), {"on": 9, "off again": 0.06}, "fail"),
+        ((5, 205, 205), {"off again": 0.2}, "inconclusive"),
+        ((190, 205, 5), {}, "inconclusive"),
+    ],
+)
+def test_the_host_is_blamed_only_for_what_it_could_cause(calm, values, stalled, expected):
+    rises = methodcaller("require_rise", 100)
+    assert verdict(rises, duration("score", 0), values, calm | stalled) == expected
+
+
+@pytest.mark.parametrize(("waiters", "expected"), [(3, "pass"), (2, "inconclusive"), (12, "fail")])
+def test_a_stall_can_hide_waiters_but_not_add_any(calm, waiters, expected):
+    reading = Reading("waiters", 0, noise="down", margin=0.2)
+    exactly_3 = methodcaller("require_within", "on", 3, 3)
+    assert verdict(exactly_3, reading, (12, waiters, 12), calm | {"on": 1}) == expected
+
+
+def test_an_overloaded_host_excuses_a_timing_miss_and_no_count(calm, monkeypatch):
+    monkeypatch.setattr(os, "getloadavg", lambda: (7 * os.cpu_count(), 0, 0))
+    holds = methodcaller("require_no_rise", 100)
+    assert verdict(holds, duration("read", 0), (5, 300, 5), calm) == "inconclusive"
+    assert verdict(holds, Reading("queries", 0), (5, 300, 5), calm) == "fail"
+
+
+def test_a_stalled_host_makes_the_baseline_inconclusive_and_exits_3(stack, tmp_path):
+    env = stack.addresses.environment() | {"XDG_STATE_HOME": str(tmp_path)}
+    count = "SELECT count(*) FROM transactions WHERE NOT seeded"
+    before = stack.stores.value(count)
+    with start("check", "--tags=@baseline", env=env) as process:
+        assert wait_until(lambda: stack.stores.value(count) > before + 30, 60)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(0.9)
+        process.send_signal(signal.SIGCONT)
+        output, _ = process.communicate(timeout=60)
+    assert process.returncode == 3, output
+    assert "The host stalled" in output or "The load was not delivered" in output
+
+
+def test_a_log_keeps_a_bounded_end_and_admits_what_it_lost():
+    log = Log("risk")
+    log.add(b"first\n")
+    for _ in range(KEPT_BYTES // 2**20):
+        log.add(b"x" * 2**20)
+    mark = log.position
+    log.add(b"\nlast \xff\n")
+    assert len(log.text()) == KEPT_BYTES
+    assert log.text(mark) == "\nlast \ufffd\n"
+    assert max(map(len, log.tail(5))) < 400
+    with pytest.raises(Failure, match="flood"):
+        log.text(0)
