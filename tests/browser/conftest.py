@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -13,8 +14,8 @@ def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     if not path:
-        pytest.fail(
-            "These tests need Chromium on PATH. On Debian: apt-get install chromium", pytrace=False
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "These tests need Chromium on PATH. On Debian: apt-get install chromium"
         )
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:

@@ -1,0 +1,98 @@
+"""The layers and the manual."""
+
+import doctest
+import re
+import shlex
+import shutil
+
+import pytest
+import typer.main
+
+from docs.generate import pages
+from ledgerline_support.cli.app import app
+from ledgerline_support.judging.known_failures import KnownFailures
+from ledgerline_support.judging.selection import all_scenarios, id_of, select
+from ledgerline_support.settings import Settings
+from ledgerline_support.stacks.commands import NAMES, read_procfile
+from tests.commands import ROOT, run
+
+MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("examples/*/*.md")]
+TEXT = "\n".join(page.read_text() for page in MANUAL)
+
+
+@pytest.mark.parametrize(
+    ("file", "forbidden"),
+    [
+        ("support/ledgerline_support/stats.py", "ledgerline_reference"),
+        ("reference/ledgerline_reference/risk.py", "ledgerline_support"),
+        ("contracts/ledgerline_contracts/money.py", "ledgerline_support"),
+        ("steps/page.py", "ledgerline_reference"),
+    ],
+)
+def test_a_forbidden_import_is_rejected(tmp_path, file, forbidden):
+    for folder in ("contracts", "support", "reference", "steps"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    with (tmp_path / file).open("a") as source:
+        source.write(f"import {forbidden}\n")
+    path = {"PYTHONPATH": "contracts:support:reference"}
+    finished = run("--no-cache", program="lint-imports", cwd=tmp_path, env=path)
+    assert finished.returncode == 1
+    assert f"-> {forbidden}" in finished.stdout
+
+
+def test_the_generated_pages_are_current():
+    stale = [path.name for path, text in pages().items() if path.read_text() != text]
+    assert stale == [], "run `python -m docs.generate`"
+
+
+def test_the_library_examples_run():
+    outcome = doctest.testfile(str(ROOT / "docs/library.md"), module_relative=False)
+    assert outcome.attempted and not outcome.failed
+
+
+def test_links_lead_somewhere():
+    for page in MANUAL:
+        for target, anchor in re.findall(r"\]\(([^)#:]*)(#[^)]*)?\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall("^#+ (.*)", path.read_text(), re.MULTILINE)
+                assert anchor[1:] in [it.lower().replace(" ", "-") for it in headings], anchor
+
+
+@pytest.mark.parametrize("line", re.findall(r"^ledgerline (.*?)(?: +[#>].*)?$", TEXT, re.MULTILINE))
+def test_each_command_in_the_manual_parses_and_selects_something(line):
+    command, words = typer.main.get_command(app), shlex.split(line)
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+    options = command.make_context("ledgerline", words).params
+    tags, ids = " and ".join(options.get("tags") or ()), list(options.get("scenario") or ())
+    assert select(all_scenarios(), Settings(tags=tags, scenario=ids), "")
+
+
+def test_the_files_in_the_manual_are_read(tmp_path):
+    blocks = dict(re.findall(r"```(procfile|known-failures)\n(.*?)```", TEXT, re.DOTALL))
+    for name, text in blocks.items():
+        (tmp_path / name).write_text(text)
+    assert set(read_procfile(tmp_path / "procfile").own) == set(NAMES)
+    assert KnownFailures(tmp_path / "known-failures").stale() == []
+
+
+def test_every_setting_is_in_the_manual():
+    variables = {f"LEDGERLINE_{name.upper()}" for name in Settings.model_fields} - {
+        "LEDGERLINE_SEED"
+    }
+    assert {name for name in variables if name not in TEXT} == set()
+
+
+def test_scenario_ids_are_unique_and_each_scenario_has_one_when():
+    scenarios = all_scenarios()
+    assert len({id_of(it) for it in scenarios}) == len(scenarios)
+    assert [it.name for it in scenarios if sum(s.step_type == "when" for s in it.steps) > 1] == []
+
+
+def test_every_step_is_defined():
+    finished = run("--dry-run", "--format=plain", "--summary", program="behave", cwd=ROOT)
+    assert finished.returncode == 0, finished.stdout[-2000:]
+    assert "undefined" not in finished.stdout
