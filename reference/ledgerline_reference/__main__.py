@@ -1,6 +1,7 @@
 """`python -m ledgerline_reference NAME` runs one service, or the seed."""
 
 import argparse
+import gc
 
 from ledgerline_contracts import SERVICES
 
@@ -13,6 +14,8 @@ if name == "seed":
 
     main()
 else:
+    # Importing makes no garbage, and looking for some would take a tenth of the start.
+    gc.disable()
     from .common.server import serve
 
     serve(name)

@@ -1,5 +1,6 @@
 """Runs one service as one process."""
 
+import gc
 from contextlib import AsyncExitStack
 from importlib import import_module
 
@@ -40,5 +41,8 @@ async def _serve(service: Service) -> None:
             timeout_keep_alive=75,
             timeout_graceful_shutdown=1,
         )
+        # What exists by now lives for good, so the collector need never look at it.
+        gc.freeze()
+        gc.enable()
         log.info("%s serves on port %d", service, config.port)
         await uvicorn.Server(config).serve()

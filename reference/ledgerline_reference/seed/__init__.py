@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import AsyncIterator, Iterator
 from itertools import islice
+from typing import NoReturn
 
 import asyncpg
 
@@ -22,10 +23,15 @@ def main() -> None:
     try:
         manifest = asyncio.run(_seed())
     except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-        sys.exit(f"Cannot seed the database: {error}")
+        _refuse(f"Cannot seed the database: {error}")
     if manifest.seed != settings.SEED:
-        sys.exit(f"The database is already seeded, with SEED={manifest.seed}. Nothing changed.")
+        _refuse(f"The database is already seeded, with SEED={manifest.seed}. Nothing changed.")
     print(manifest.model_dump_json())
+
+
+def _refuse(reason: str) -> NoReturn:
+    print(reason, file=sys.stderr)
+    sys.exit(2)
 
 
 async def _seed() -> SeedManifest:
@@ -37,7 +43,7 @@ async def _seed() -> SeedManifest:
                 stored = await connection.fetchval("SELECT manifest FROM seed_manifest")
                 return SeedManifest.model_validate_json(stored)
             if await connection.fetchval("SELECT true FROM pg_stat_user_tables"):
-                sys.exit("The database is not empty. Nothing changed.")
+                _refuse("The database is not empty. Nothing changed.")
             return await _fill(connection)
     finally:
         await connection.close()
