@@ -1,7 +1,7 @@
 """The Ledgerline contract: what every implementation sends, answers, stores and logs.
 
-The models and rules are importable from here. Constants are in the modules `deadlines`, `events`,
-`logs`, `operations`, `sql` and `traffic`.
+The models and rules are importable from here. Constants are in the modules `deadlines`,
+`envelope`, `events`, `fields`, `logs`, `operations`, `services`, `sql` and `traffic`.
 """
 
 from . import deadlines, events, logs, operations, sql, traffic

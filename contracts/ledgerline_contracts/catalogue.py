@@ -114,7 +114,8 @@ _CATALOGUE = [
         "6.9",
         "retry_storm",
         "gateway",
-        "The gateway tries a failed screening `attempts` times in all, with no pause.",
+        "The gateway tries a failed screening `attempts` times in all, with no pause, within "
+        "the 2 s that it gives sanctions.",
         "`lookup` lines for the merchant `TEST SANCTIONS OUTAGE`: at most 2 when off, "
         "`attempts` when on.",
     ),

@@ -5,10 +5,11 @@ import logging
 import os
 import threading
 import time
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import psycopg
+from chaos_watcher import ChaosWatcher
+from json_http import ApiError, Request, Routes, Server
 
 from ledgerline_contracts import (
     CONTRACT_VERSION,
@@ -20,13 +21,6 @@ from ledgerline_contracts import (
     screening_form,
 )
 from ledgerline_contracts.services import DEFAULT_PORTS, DEFAULT_POSTGRES_DSN, DEFAULT_REDIS_URL
-
-if TYPE_CHECKING:  # This repository's mypy takes the folder for a package; Python runs a script.
-    from .chaos_watcher import ChaosWatcher
-    from .json_http import ApiError, Request, Routes, Server
-else:
-    from chaos_watcher import ChaosWatcher
-    from json_http import ApiError, Request, Routes, Server
 
 log = logging.getLogger("sanctions")
 
