@@ -10,7 +10,7 @@ Feature: A retry storm
     And the number of lookup lines per payment is 9 with the flag on
     And the time to give up rises by less than 350 ms with the flag on
 
-  @slow
+  @pathology
   Scenario: The storm ends when the 2 s for sanctions are up
     Given a funded account
     And "retry_storm" is in effect
