@@ -4,10 +4,17 @@ import json
 import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+from ledgerline_contracts import operations
 from ledgerline_support.judging.digest import suite_digest
+from ledgerline_support.settings import Settings
+from ledgerline_support.stacks import binaries
+from ledgerline_support.stacks.targets import open_stack
 from tests.commands import ROOT, run
 
 pytestmark = pytest.mark.install
@@ -63,3 +70,24 @@ def test_the_contract_package_installs_with_only_pydantic(tmp_path, repository):
     )
     printed = run("-c", script, program=python, cwd=tmp_path).stdout
     assert printed == "['pydantic<3,>=2.12'] 3.1.0 14 [True, True]\n"
+
+
+def test_with_no_stores_installed_they_are_fetched_once(monkeypatch):
+    usable, said = binaries._usable, []
+    with tempfile.TemporaryDirectory() as name:
+        cache = Path(name)
+        cache.chmod(0o755)
+        for finder in ("site_cache_path", "user_cache_path"):
+            monkeypatch.setattr(binaries, finder, lambda _: cache)
+        monkeypatch.setattr(
+            binaries, "_usable", lambda it, at: cache in at.parents and usable(it, at)
+        )
+        for _ in range(2):
+            with ExitStack() as cleanup:
+                stack = open_stack(Settings(stores="native"), cleanup, said.append)
+                assert stack.api().get(operations.RATES).items
+                assert all(name in stack.parts[store].command[0] for store in ("postgres", "redis"))
+    assert [line.split()[:2] for line in said] == [
+        ["Fetching", "redis-server"],
+        ["Fetching", "postgres"],
+    ]

@@ -68,7 +68,7 @@ _CATALOGUE = [
         "ledger",
         "A history page reads each row's category with a query of its own.",
         "Calls in `pg_stat_statements` that read `categories`, per page: at most 5 when off, "
-        "at least one per row when on. The page is slower.",
+        "one to five per row when on. The page is slower.",
     ),
     Flag(
         "6.4",

@@ -1,7 +1,6 @@
 """The contract's operations, called on the judged stack."""
 
 import json
-from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -51,7 +50,8 @@ class Api:
         self.http = http
         self.urls = urls
         self._patience = patience
-        self.transcript: deque[Exchange] = deque(maxlen=4)
+        # Shown with a failure that has no exchange of its own. A successful read tells little.
+        self.last_write_or_error: Exchange | None = None
 
     def prepare(self, operation: Operation[Any], **request: Unpack[Request]) -> Exchange:
         url = request.get("via", self.urls[operation.service])
@@ -77,9 +77,10 @@ class Api:
         def record(future: Future[Exchange]) -> None:
             if future.cancelled() or future.exception():
                 return
-            if operation.name != "health":
-                self.transcript.append(future.result())
-            if future.result().status == operation.status:
+            succeeded = future.result().status == operation.status
+            if operation.body or not succeeded:
+                self.last_write_or_error = future.result()
+            if succeeded:
                 self._patience.came(label(operation))
 
         timeout = self._patience.allow(label(operation), deadlines.ANSWER)

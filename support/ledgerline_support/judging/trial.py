@@ -81,9 +81,10 @@ class Trial:
         self._diagnosis = Diagnosis(safe(shorten(message, 4000)), step, in_setup)
         if self._verdict == "skipped" or error is self._upkeep.wreck:
             return
-        own = error.exchange if isinstance(error, Failure) else ""
-        exchanges = [own] if own else [str(it) for it in list(self.world.api.transcript)[-2:]]
-        self._diagnosis.exchanges = [safe(exchange) for exchange in exchanges]
+        if isinstance(error, Failure) and error.exchange:
+            self._diagnosis.exchanges = [safe(error.exchange)]
+        elif last := self.world.api.last_write_or_error:
+            self._diagnosis.exchanges = [safe(f"# The last call that wrote or failed\n{last}")]
         if (sent := self.world.chaos.last_sent) is not None:
             self._diagnosis.flags = safe(
                 shorten(sent.decode() if isinstance(sent, bytes) else json.dumps(sent), 600)

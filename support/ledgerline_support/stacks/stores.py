@@ -28,6 +28,19 @@ _POSTGRES_OPTIONS = [
 _REDIS_OPTIONS = ["--appendonly", "yes", "--save", ""]
 
 
+def _docker_has_images(settings: Settings, announce: Callable[[str], None]) -> bool:
+    from .containers import require_images
+
+    try:
+        require_images([settings.postgres_image, settings.redis_image], announce)
+    except CannotRun as error:
+        if settings.stores == "docker":
+            raise
+        announce(f"{error} Using native stores.")
+        return False
+    return True
+
+
 class ThrowawayStores:
     def __init__(self, guardian: Guardian, cleanup: ExitStack) -> None:
         self._guardian = guardian
@@ -41,22 +54,16 @@ class ThrowawayStores:
 
     def launch(self, settings: Settings, announce: Callable[[str], None]) -> tuple[str, list[Part]]:
         """Starts both without waiting for them, and says in which way."""
-        if settings.stores != "native":
-            try:
-                return "Docker", self._in_containers(settings, announce)
-            except CannotRun as error:
-                if settings.stores == "docker":
-                    raise
-                announce(f"{error} Using native stores.")
+        if settings.stores != "native" and _docker_has_images(settings, announce):
+            return "Docker", self._in_containers(settings)
         parts: list[Part] = [self._native_redis(announce), self._native_postgres(announce)]
         for part in parts:
             part.start()
         return "native", parts
 
-    def _in_containers(self, settings: Settings, announce: Callable[[str], None]) -> list[Part]:
+    def _in_containers(self, settings: Settings) -> list[Part]:
         from . import containers
 
-        containers.require_images([settings.postgres_image, settings.redis_image], announce)
         self._guardian.watch_containers()
         postgres = containers.launch(
             "postgres",
