@@ -5,10 +5,11 @@ Feature: An unbounded cache
   Background:
     Given risk is warmed up with 60 scores
 
+  # The ceiling has room for two arms, or it would hide a flag that sticks.
   @pathology
   Scenario: Risk keeps memory for every score
-    Given risk has kept 60 scores before, under "unbounded_cache:kib_per_request=2048:ceiling_mib=128"
-    When 60 scores are made with "unbounded_cache:kib_per_request=2048:ceiling_mib=128" off, on and off again
+    Given risk has kept 120 scores before, under "unbounded_cache:kib_per_request=2048:ceiling_mib=256"
+    When 60 scores are made with "unbounded_cache:kib_per_request=2048:ceiling_mib=256" off, on and off again
     Then the memory growth rises by at least 60 MiB with the flag on
 
   @pathology

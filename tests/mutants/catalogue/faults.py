@@ -42,6 +42,11 @@ def remembered_in_memory(condition, remember):
     ]
 
 
+BREAKER_STAYS_OPEN = [
+    before(PAYMENTS, SCORE_AT_RISK, "if hasattr(self, 'broken'):\n    raise self.broken"),
+    on_error(PAYMENTS, SCORE_AT_RISK, "self.broken = problem; raise"),
+]
+
 # fmt: off
 MUTANTS = [
     Mutant("keys-in-memory", "G9/killing-ledger-*",
@@ -95,9 +100,8 @@ MUTANTS = [
            Edit(PEERS, '"dependency_timeout"', '"dependency_unavailable"')),
     Mutant("risk-given-one-second", "G9/sanctions-and-risk-*", timeout("risk", 1)),
     Mutant("sanctions-given-one-second", "G9/sanctions-and-risk-*", timeout("sanctions", 1)),
-    Mutant("breaker-never-closes", "G9/with-risk-stopped-* G9/a-hundred-kills-*",
-           before(PAYMENTS, SCORE_AT_RISK, "if hasattr(self, 'broken'):\n    raise self.broken"),
-           on_error(PAYMENTS, SCORE_AT_RISK, "self.broken = problem; raise")),
+    Mutant("breaker-never-closes", "G9/with-risk-stopped-*", *BREAKER_STAYS_OPEN),
+    Mutant("breaker-never-closes-under-kills", "G9/a-hundred-kills-*", *BREAKER_STAYS_OPEN),
     Mutant("every-payment-asks-fx", "G9/with-fx-*",
            before(BOOKKEEPER, LOOK_UP, "await self._peers.call(operations.FX_RATES)")),
     Mutant("rate-of-one-without-fx", "G9/with-fx-stopped-*",
