@@ -98,8 +98,8 @@ _CATALOGUE = [
         "6.7",
         "blocking_event_loop",
         "risk",
-        "Each score holds all of risk for `block_ms`: in a threaded runtime, with a lock around "
-        "every handler.",
+        "Each score holds all of risk for `block_ms`: on an event loop, with a blocking sleep; "
+        "in a threaded runtime, with a lock around every handler.",
         "Concurrent scores finish one after another and `/healthz` stalls. Under "
         "`slow_dependency` at the same delay they overlap.",
     ),

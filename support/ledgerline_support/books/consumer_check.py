@@ -1,7 +1,7 @@
 """Holds the stream, insights and notifications against what Postgres has."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from ledgerline_contracts import Booking, deadlines, operations
@@ -36,9 +36,9 @@ def require_nothing_else_published(world: World, rows: Mapping[UUID, Booking]) -
 def require_drained(world: World, groups: Sequence[str] = CONSUMERS) -> None:
     for group in groups:
         behind = backlog(world.stores, group)
-        seen = f"{behind} entries undelivered or unacknowledged"
+        seen = f"{behind.undelivered} entries never read, {behind.unacknowledged} read and pending"
         look = f"whether {group} reads on, acknowledges, and takes up its pending entries again"
-        require(not behind, f"the group {group} has no backlog", seen, look)
+        require(not any(behind), f"the group {group} has no backlog", seen, look)
 
 
 def await_published(world: World, bookings: list[Booking]) -> None:
@@ -67,9 +67,13 @@ def require_insights(world: World, account_id: UUID, rows: list[Booking]) -> Non
         raise answer.failure(f"with transaction_count {len(rows)}", seen, look)
     categories = [(it.category_id, (it.count, it.total_minor)) for it in told.categories]
     if Counter(categories) != Counter(spending.items()):
-        wanted = f"with these (count, total_minor) by category: {spending}"
+        wanted = f"with these (count, total_minor) by category: {_by_category(spending.items())}"
         look = "whether insights sums booked_minor, of purchases alone"
-        raise answer.failure(wanted, str(dict(categories)), look)
+        raise answer.failure(wanted, _by_category(categories), look)
+
+
+def _by_category(figures: Iterable[tuple[int | None, tuple[int, int]]]) -> str:
+    return ", ".join(f"{key}: {it}" for key, it in sorted(figures, key=lambda it: it[0] or 0))
 
 
 def require_notifications(

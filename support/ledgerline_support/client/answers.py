@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from ledgerline_contracts import ERROR_STATUS, Error, ErrorCode, ErrorEnvelope
+from ledgerline_contracts import ERROR_STATUS, Error, ErrorCode, ErrorEnvelope, operations
 from ledgerline_contracts.operations import DataT, Operation
 
 from ..errors import Failure
@@ -17,6 +17,14 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 def label(operation: Operation[Any]) -> str:
     return f"{operation.method} {operation.path} at {operation.service}"
+
+
+def _behind(operation: Operation[Any]) -> str:
+    """Who else has a hand in the gateway's answer."""
+    if operation == operations.PAY:
+        return "gateway, which asks sanctions, risk and then ledger; ledger books and keeps keys"
+    owners = [it.service for it in operations.PASSED_ON if it.public() == operation]
+    return f"gateway, which passes this call on to {owners[0]}" if owners else ""
 
 
 def problems(error: ValidationError) -> str:
@@ -69,6 +77,7 @@ class Answer(Generic[DataT]):
             raise self.failure(" or ".join(f"{ERROR_STATUS[code]} {code}" for code in codes))
 
     def failure(self, wanted: str, seen: str = "", look: str = "") -> Failure:
+        look = look or _behind(self.operation)
         failure = Failure(f"{label(self.operation)} answers {wanted}", seen or str(self), look)
         failure.exchange = str(self.exchange)
         if self.exchange.timed_out:

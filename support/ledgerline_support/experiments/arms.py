@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ledgerline_contracts import FLAGS, ChaosConfig
@@ -43,6 +43,8 @@ class Series:
     reading: Reading
     values: dict[str, float]
     stalls: dict[str, float]
+    # The last call of each arm that wrote or failed.
+    exchanges: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return ", ".join(f"{self._show(value)} {arm}" for arm, value in self.values.items())
@@ -101,7 +103,9 @@ class Series:
             for arm, direction in misses.items()
         ]
         if not all(excuses):
-            raise self._failure(claim)
+            failure = self._failure(claim)
+            failure.exchange = self.exchanges.get("on" if "on" in misses else min(misses), "")
+            raise failure
         if excuses:
             raise Inconclusive(f"{excuses[0]}, enough to cause:\n{self._failure(claim)}")
 
@@ -127,6 +131,7 @@ def off_on_off(world: World, words: str, measure: Measure) -> None:
     [flag] = on.flags
     series: dict[str, Series] = {}
     stalls: dict[str, float] = {}
+    exchanges: dict[str, str] = {}
     for arm in ARMS:
         if arm == "on" and FLAGS[flag].parameters:
             # By way of the defaults, so that a parameter must also change while its flag is on.
@@ -134,9 +139,10 @@ def off_on_off(world: World, words: str, measure: Measure) -> None:
         world.chaos.set(on if arm == "on" else off)
         started = time.monotonic()
         for reading in measure(on):
-            found = series.setdefault(reading.name, Series(flag, reading, {}, stalls))
+            found = series.setdefault(reading.name, Series(flag, reading, {}, stalls, exchanges))
             found.values[arm] = float(reading.value)
         stalls[arm] = world.stack.host.worst_stall(started)
+        exchanges[arm] = f"# With the flag {arm}\n{world.api.last_write_or_error}"
     world.keep(Arms(series))
     world.evidence += [f"{name}: {it}" for name, it in series.items()]
     world.plots += [Bars(name, it.reading.unit, it.values) for name, it in series.items()]

@@ -1,5 +1,7 @@
 """How far a consumer group is behind the stream."""
 
+from typing import NamedTuple
+
 from ledgerline_contracts.events import STREAM
 
 from ..errors import Failure
@@ -8,17 +10,19 @@ from ..stacks.connections import Connections
 _COUNT_UP_TO = 2_000
 
 
-def backlog(stores: Connections, group: str) -> int:
-    """Entries not yet delivered, plus those delivered and not acknowledged.
+class Backlog(NamedTuple):
+    undelivered: int
+    unacknowledged: int
 
-    They are counted, since Redis's own `lag` can be null or wrong once an entry is deleted.
-    """
+
+def backlog(stores: Connections, group: str) -> Backlog:
+    """Entries are counted, since Redis's own `lag` can be null or wrong once one is deleted."""
     redis = stores.redis
     groups = redis.xinfo_groups(STREAM) if redis.exists(STREAM) else []
     for found in groups:
         if found["name"] == group:
             ahead = redis.xrange(STREAM, f"({found['last-delivered-id']}", count=_COUNT_UP_TO)
-            return len(ahead) + int(found["pending"])
+            return Backlog(len(ahead), int(found["pending"]))
     raise Failure(
         f"a consumer group {group!r} on the stream {STREAM}",
         f"the groups {[found['name'] for found in groups]}",
