@@ -91,3 +91,10 @@ def test_with_no_stores_installed_they_are_fetched_once(monkeypatch):
         ["Fetching", "redis-server"],
         ["Fetching", "postgres"],
     ]
+
+
+def test_an_install_without_its_hooks_never_passes(repository):
+    (repository / "environment.py").unlink()
+    finished = run("check", env={"PYTHONPATH": str(repository / "support")})
+    assert finished.returncode == 2
+    assert finished.stderr.startswith("Nothing was judged")

@@ -5,6 +5,7 @@ from typing import Any
 from behave.configuration import Configuration
 from behave.runner import Runner
 
+from ..errors import CannotRun
 from ..layout import SUITE
 from ..settings import load_settings
 
@@ -20,3 +21,5 @@ def run_suite(options: dict[str, Any]) -> None:
     )
     config.userdata["settings"] = load_settings(**given)
     Runner(config).run()
+    # The hooks end every run themselves, so without them silence would look like a pass.
+    raise CannotRun(f"Nothing was judged: {SUITE / 'environment.py'} is missing or changed.")
