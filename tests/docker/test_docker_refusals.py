@@ -60,7 +60,8 @@ def test_a_container_that_exits_at_once(cleanup, exported, name):
     assert not re.search("[0-9a-f]{32}", printed)
     assert run.leftovers() == []
     labels = [f"ledgerline.run={run.id}", f"com.docker.compose.service={name}"]
-    events = engine().events(since, int(time.time()), {"label": labels}, decode=True)
+    # Rounded up, or the events of the current second would be cut off.
+    events = engine().events(since, int(time.time()) + 1, {"label": labels}, decode=True)
     times = {it["Action"]: it["time"] for it in events}
     assert times["destroy"] - times["die"] < 15
 
