@@ -99,7 +99,7 @@ def require_valid_bookings(stores: Connections) -> None:
             AND (t.category_id IS NULL OR c.id IS NOT NULL)
             AND (booked_minor > 0) = (kind = 'deposit')
             AND (error < 0.5 OR error = 0.5 AND mod(booked_minor, 2) = 0)
-        ) IS NOT TRUE LIMIT 1""",
+        ) IS NOT TRUE""",
     )
 
 
@@ -115,7 +115,7 @@ def require_running_balances(stores: Connections) -> None:
             FROM transactions WHERE seeded
             WINDOW so_far AS (PARTITION BY account_id ORDER BY seq ROWS UNBOUNDED PRECEDING)
         ) AS t WHERE seq <> expected_seq OR balance_minor <> expected_balance OR balance_minor < 0
-        LIMIT 1""",
+        """,
     )
     _require_none(
         stores,
@@ -126,11 +126,13 @@ def require_running_balances(stores: Connections) -> None:
             FROM transactions GROUP BY 1
         ) AS t USING (id)
         WHERE seeded AND (balance_minor, last_seq) <> (coalesce(total, 0), coalesce(bookings, 0))
-        LIMIT 1""",
+        """,
     )
 
 
 def _require_none(stores: Connections, expected: str, offenders: LiteralString) -> None:
-    for row in stores.rows(offenders):
+    # Planned apart from the LIMIT, which makes Postgres bet on an early hit and read at random.
+    first = f"WITH offenders AS MATERIALIZED ({offenders}) SELECT * FROM offenders LIMIT 1"
+    for row in stores.rows(first):
         seen = ", ".join(f"{key}={shorten(str(value), 60)}" for key, value in row.items())
         require(False, expected, seen, _SEED)
