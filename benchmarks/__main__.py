@@ -6,7 +6,8 @@ import sys
 
 from . import stability
 
-BENCHMARKS = ("commands", "scale", "driver", "idle", "busy", "shuffled", "busy_mutants")
+SCRIPTS = ("commands", "targets", "scale", "driver")
+BENCHMARKS = (*SCRIPTS, "idle", "busy", "shuffled", "busy_mutants")
 
 parser = argparse.ArgumentParser(prog="tox -e bench --", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
@@ -15,7 +16,7 @@ if unknown := set(names) - set(BENCHMARKS):
     parser.error(f"no benchmark is called {unknown.pop()!r}")
 for name in names:
     print(f"\n## {name}\n", flush=True)
-    if name in ("commands", "scale", "driver"):
+    if name in SCRIPTS:
         sys.argv[1:] = []
         runpy.run_module(f"benchmarks.{name}", run_name="__main__")
     else:

@@ -4,17 +4,19 @@ import json
 import subprocess
 import uuid
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import yaml
 from docker.errors import APIError
 
+from ledgerline_contracts import SERVICES
 from ledgerline_support.stacks.compose_file import isolate
 from ledgerline_support.stacks.compose_tool import ComposeTool, installed_command
 from ledgerline_support.stacks.containers import engine
 from ledgerline_support.stacks.guardian import Guardian
 from ledgerline_support.stacks.ports import reserve_port
 from ledgerline_support.stacks.project import CONTAINER_PORTS, addresses_of, containers_of
+from ledgerline_support.stacks.stack import Stack
 from tests import commands
 
 STAND_INS = {
@@ -70,6 +72,13 @@ class DevelopersProject:
         command = [*installed_command(), "--project-name", self.name, "--file", self.file, *words]
         finished = subprocess.run(command, capture_output=True, text=True, timeout=300)
         assert finished.returncode == 0, finished.stderr
+
+    def bring_up(self):
+        self.compose("up", "--detach")
+        containers = self.containers()
+        with ExitStack() as cleanup:
+            stack = Stack("", self.addresses(), cleanup)
+            stack.await_answers([containers[name] for name in SERVICES])
 
     def containers(self):
         return containers_of(self.name)

@@ -7,7 +7,6 @@ import pytest
 
 from ledgerline_contracts import SERVICES
 from ledgerline_support.stacks.containers import engine
-from ledgerline_support.stacks.stack import Stack
 from ledgerline_support.waiting import wait_until
 from tests import commands
 from tests.docker.projects import DevelopersProject
@@ -21,16 +20,8 @@ def project(exported, tmp_path_factory):
     with ExitStack() as cleanup, pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         project = DevelopersProject(exported, cleanup)
-        bring_up(project)
+        project.bring_up()
         yield project
-
-
-def bring_up(project):
-    project.compose("up", "--detach")
-    containers = project.containers()
-    with ExitStack() as cleanup:
-        stack = Stack("", project.addresses(), cleanup)
-        stack.await_answers([containers[name] for name in SERVICES])
 
 
 def call(project, method, path, body=None):
@@ -58,7 +49,7 @@ def test_it_stops_quickly_and_comes_up_again_with_its_data(project):
         container.stop(timeout=5)
         assert container.wait()["StatusCode"] != 137, f"{name} had to be killed"
     project.compose("down")
-    bring_up(project)
+    project.bring_up()
     assert call(project, "GET", account)["holder_name"] == "Dev"
 
 
