@@ -1,4 +1,4 @@
-"""Prints the load driver's measurements as Markdown. All parts take about five minutes."""
+"""Prints the load driver's measurements as Markdown. All parts take about seven minutes."""
 
 import argparse
 import os
@@ -47,7 +47,7 @@ def accuracy():
 
 def footprint():
     yield "Rate", "Requests answered", "Share of one core", "Peak memory"
-    for per_second, seconds in ((20, 5), (200, 5), (25_000, 40)):
+    for per_second, seconds in ((20, 5), (200, 5), (10_000, 100)):
         with nginx() as (url, _):
             run = run_ours(url, per_second, WARMUP + seconds)
         cost = f"{run['core_share']:.1%}", f"{run['peak_mib']:.0f} MiB"
