@@ -50,7 +50,7 @@ def pay_past_stopped(world: World, consumer: str, count: int) -> None:
 @then("the backlog of {stopped:Part} is at least {count:d}, and that of {other:Part} drains")
 def backlog_grows_alone(world: World, stopped: str, count: int, other: str) -> None:
     await_drained(world, groups=[other])
-    behind = sum(backlog(world.stores, stopped))
+    behind = backlog(world.stores, stopped).total
     expected = f"the group {stopped} has a backlog of at least {count} while {stopped} is stopped"
     require(behind >= count, expected, behind, "whether another service reads in its group")
     world.evidence.append(f"backlog: {stopped} {behind}, {other} 0")

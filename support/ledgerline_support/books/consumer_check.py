@@ -38,7 +38,7 @@ def require_drained(world: World, groups: Sequence[str] = CONSUMERS) -> None:
         behind = backlog(world.stores, group)
         seen = f"{behind.undelivered} entries never read, {behind.unacknowledged} read and pending"
         look = f"whether {group} reads on, acknowledges, and takes up its pending entries again"
-        require(not any(behind), f"the group {group} has no backlog", seen, look)
+        require(not behind.total, f"the group {group} has no backlog", seen, look)
 
 
 def await_published(world: World, bookings: list[Booking]) -> None:

@@ -19,11 +19,11 @@ def backlogs_after_a_burst(world: World, count: int) -> Iterator[Reading]:
     await_drained(world)
     started = time.monotonic()
     await_published(world, world.bank.book_all([world.bank.payload(world.account)] * count))
-    wait_until(lambda: not any(sum(backlog(world.stores, it)) for it in CONSUMERS), _LOOK_AFTER)
+    wait_until(lambda: not any(backlog(world.stores, it).total for it in CONSUMERS), _LOOK_AFTER)
     for group in CONSUMERS:
         yield Reading(
             f"backlog of {group}",
-            sum(backlog(world.stores, group)),
+            backlog(world.stores, group).total,
             noise="either",
             margin=_LOOK_AFTER / 4,
         )

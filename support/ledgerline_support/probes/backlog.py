@@ -14,6 +14,10 @@ class Backlog(NamedTuple):
     undelivered: int
     unacknowledged: int
 
+    @property
+    def total(self) -> int:
+        return self.undelivered + self.unacknowledged
+
 
 def backlog(stores: Connections, group: str) -> Backlog:
     """Entries are counted, since Redis's own `lag` can be null or wrong once one is deleted."""
