@@ -1,1 +1,1 @@
-from ledgerline_support.judging.hooks import *  # noqa: F403
+from ledgerline_support.run.hooks import *  # noqa: F403

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from ledgerline_support.settings import Settings
-from ledgerline_support.stacks.addresses import with_database
-from ledgerline_support.stacks.targets import open_stack
+from ledgerline_support.run.options import Options
+from ledgerline_support.stack.addresses import with_database
+from ledgerline_support.targets.target import Launch
 from tests.commands import ROOT
 
 from .timing import HEAD, row, timed
@@ -26,7 +26,7 @@ row("`ledgerline --help`", timed("--help", repeats=5))
 row("`ledgerline export openapi`", timed("export", "openapi", repeats=5))
 with ExitStack() as cleanup, tempfile.TemporaryDirectory() as state:
     started = time.monotonic()
-    stack = open_stack(Settings(stores="native"), cleanup, print)
+    stack = Options(stores="native").target().open(cleanup, print, Launch())
     row("a seeded stack is ready", time.monotonic() - started)
     env = stack.addresses.environment() | {"XDG_STATE_HOME": state}
     stack.stores.postgres.execute("CREATE DATABASE empty")

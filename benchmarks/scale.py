@@ -5,13 +5,14 @@ import time
 import tracemalloc
 from contextlib import ExitStack
 
-from ledgerline_support.books.reconciliation import reconcile
-from ledgerline_support.checks import seeded_rows
-from ledgerline_support.probes.calls import CallCounter
-from ledgerline_support.settings import Settings
-from ledgerline_support.stacks.addresses import with_database
-from ledgerline_support.stacks.targets import open_stack
-from ledgerline_support.world import World
+from ledgerline_support.evidence.calls.lines import LineCounter
+from ledgerline_support.goals.seed import seeded_rows
+from ledgerline_support.oracle.bank import Bank
+from ledgerline_support.oracle.books import Books
+from ledgerline_support.oracle.reconciliation import reconcile
+from ledgerline_support.run.options import Options
+from ledgerline_support.stack.addresses import with_database
+from ledgerline_support.targets.target import Launch
 from tests.commands import start
 
 
@@ -39,26 +40,26 @@ def seeding(stack):
 def figures(times):
     os.environ["SEED_TRANSACTIONS"] = str(200_000 * times)
     with ExitStack() as cleanup:
-        stack = open_stack(Settings(stores="native"), cleanup, print)
-        world = World(stack, Settings())
+        stack = Options(stores="native").target().open(cleanup, print, Launch())
+        books = Books(stack, Bank(stack.api()))
         yield "seeding 200,000 transactions", seeding(stack)
 
         def check_seed():
-            seeded_rows.require_valid_bookings(world.stores)
-            seeded_rows.require_running_balances(world.stores)
+            seeded_rows.require_valid_bookings(books.stores)
+            seeded_rows.require_running_balances(books.stores)
 
         yield "G4's money rules on them", cost(check_seed)
 
-        counter = CallCounter(stack, ["sanctions"])
+        counter = LineCounter(stack, ["sanctions"])
         stack.parts["sanctions"].log.add(
             b"a lookup for some other request, padded to 50 B..\n" * 20_000 * times
         )
         yield "counting calls in 1 MB of log", cost(counter.screenings)
 
-        account = world.bank.open()
-        world.bank.book_all(world.bank.purchases(account, 1_000 * times))
-        reconcile(world)
-        yield "reconciling a history of 1,000 bookings", cost(lambda: reconcile(world))
+        account = books.bank.open()
+        books.bank.book_all(books.bank.purchases(account, 1_000 * times))
+        reconcile(books)
+        yield "reconciling a history of 1,000 bookings", cost(lambda: reconcile(books))
 
 
 usual, tenfold = dict(figures(1)), dict(figures(10))

@@ -6,11 +6,11 @@ from itertools import cycle, islice
 from ledgerline_contracts import operations
 from ledgerline_contracts.fields import CURRENCIES
 from ledgerline_contracts.seed import CATEGORY_COUNT
-from ledgerline_support.checks.paging import AccountListing
-from ledgerline_support.checks.tables import send_table
-from ledgerline_support.client.notation import Cases
-from ledgerline_support.gherkin import given, then, when
-from ledgerline_support.world import World
+from ledgerline_support.client.cases import Cases
+from ledgerline_support.goals.transaction.paging import AccountListing
+from steps.language.gherkin import given, then, when
+from steps.language.tables import send_table
+from steps.language.world import World
 
 CATEGORY_IDS = range(1, CATEGORY_COUNT + 1)
 
@@ -58,32 +58,37 @@ def planted_balance(world: World, balance: int) -> None:
 
 @given("the seed's probe account")
 def probe_account(world: World) -> None:
-    world.subject = world.api.get(operations.GET_ACCOUNT, id=world.stack.manifest.probe_account_id)
+    world.bank.chosen = world.api.get(
+        operations.GET_ACCOUNT, id=world.stack.manifest.probe_account_id
+    )
 
 
 @when("an account is opened in each of EUR, USD and GBP")
-def open_in_each_currency(world: World) -> None:
+def open_in_each_currency(world: World) -> Cases:
     world.table = [{"currency": f'"{currency}"', "answer": "201"} for currency in CURRENCIES]
-    open_accounts(world)
-    world.recall(Cases).require_answers()
+    cases = open_accounts(world)
+    cases.require_answers()
+    return cases
 
 
 @when("these accounts are opened")
-def open_accounts(world: World) -> None:
-    send_table(world, operations.OPEN_ACCOUNT, {"holder_name": "Ada Ashgrove", "currency": "EUR"})
+def open_accounts(world: World) -> Cases:
+    return send_table(
+        world, operations.OPEN_ACCOUNT, {"holder_name": "Ada Ashgrove", "currency": "EUR"}
+    )
 
 
 @then("each has the name and currency given, and the balance 0")
-def opened_as_asked(world: World) -> None:
-    for answer in world.recall(Cases).successes():
+def opened_as_asked(world: World, cases: Cases) -> None:
+    for answer in cases.successes():
         wanted = json.loads(answer.exchange.request_body or "") | {"balance_minor": 0}
         if (seen := answer.data.model_dump(include=set(wanted))) != wanted:
             raise answer.failure(f"with {wanted}", str(seen))
 
 
 @then("each reads back the same, by its id in either letter case")
-def accounts_read_back(world: World) -> None:
-    for opened in world.recall(Cases).successes():
+def accounts_read_back(world: World, cases: Cases) -> None:
+    for opened in cases.successes():
         for account_id in (str(opened.data.id), str(opened.data.id).upper()):
             read = world.api.call(operations.GET_ACCOUNT, id=account_id)
             # A time may be finer in the first answer than in the database.
@@ -92,10 +97,10 @@ def accounts_read_back(world: World) -> None:
 
 
 @when("all accounts are listed, while more are opened between the pages")
-def list_accounts(world: World) -> None:
-    world.keep(AccountListing.take(world))
+def list_accounts(world: World) -> AccountListing:
+    return AccountListing.take(world.books)
 
 
 @then("the list has every account that was there at the start, once")
-def listed_once(world: World) -> None:
-    world.recall(AccountListing).require_complete()
+def listed_once(world: World, listing: AccountListing) -> None:
+    listing.require_complete()

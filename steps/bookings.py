@@ -4,36 +4,40 @@ import json
 
 from pydantic import ValidationError
 
-from ledgerline_contracts import Rates, operations
+from ledgerline_contracts import Rates, deadlines, operations
 from ledgerline_contracts.events import RATES_KEY
-from ledgerline_support.books.bank import new_key
-from ledgerline_support.books.reconciliation import reconcile
-from ledgerline_support.books.rows import require_same
-from ledgerline_support.checks import conversion, pile_ups
 from ledgerline_support.client.answers import problems
-from ledgerline_support.client.notation import Cases
-from ledgerline_support.errors import Failure, require
-from ledgerline_support.gherkin import then, when
-from ledgerline_support.world import World
+from ledgerline_support.client.api import new_key
+from ledgerline_support.client.cases import Cases
+from ledgerline_support.common.errors import Failure, require
+from ledgerline_support.common.waiting import eventually
+from ledgerline_support.goals.transaction import conversion, pile_ups
+from ledgerline_support.oracle.reconciliation import reconcile
+from ledgerline_support.oracle.rows import require_same
+from steps.language.gherkin import then, when
+from steps.language.world import World
 
 
 @then("the books reconcile")
 @then("the books reconcile once everything is back")
 def books_reconcile(world: World) -> None:
     world.faults.restore()
-    world.evidence.append(f"bookings reconciled: {reconcile(world)}")
+    seconds = deadlines.RECOVERY if world.faults.windows else deadlines.CONSUMERS_CURRENT
+    world.notes.evidence.append(f"bookings reconciled: {reconcile(world.books, seconds)}")
 
 
 @then("no payment that failed is booked")
 def failures_unbooked(world: World) -> None:
     for attempt in world.bank.journal:
         attempt.known_unbooked = not attempt.booking
-    reconcile(world)
+    reconcile(
+        world.books, deadlines.RECOVERY if world.faults.windows else deadlines.CONSUMERS_CURRENT
+    )
 
 
 @then("each booking can be read by its id")
-def bookings_readable(world: World) -> None:
-    for answer in world.recall(Cases).successes():
+def bookings_readable(world: World, cases: Cases) -> None:
+    for answer in cases.successes():
         read = world.api.get(operations.GET_BOOKING, id=answer.data.id)
         require_same(read, answer.data, "GET /api/transactions/{id}", "ledger")
 
@@ -41,7 +45,7 @@ def bookings_readable(world: World) -> None:
 @when("{count:d} withdrawals of {amount:d} cents pile up behind a lock on the account")
 def withdrawals_pile_up(world: World, count: int, amount: int) -> None:
     payload = world.bank.payload(world.account, kind="withdrawal", amount_minor=amount)
-    world.answers = pile_ups.pile_up(world, [payload] * count)
+    world.answers = pile_ups.pile_up(world.books, [payload] * count)
 
 
 @then("exactly {count:d} are booked, and the others get 409 insufficient_funds")
@@ -55,7 +59,7 @@ def only_some_booked(world: World, count: int) -> None:
 
 @when("a payment meets a lock on its account that is held for {seconds:g} s")
 def payment_meets_lock(world: World, seconds: float) -> None:
-    world.answers = [pile_ups.pay_behind_a_lock(world, seconds)]
+    world.answers = [pile_ups.pay_behind_a_lock(world.books, seconds)]
 
 
 @then("it is booked")
@@ -67,7 +71,7 @@ def booked(world: World) -> None:
 @when("{count:d} payments with one key pile up behind a lock on the account")
 def repeats_pile_up(world: World, count: int) -> None:
     payload = world.bank.payload(world.account, amount_minor=100)
-    world.answers = pile_ups.pile_up(world, [payload] * count, new_key())
+    world.answers = pile_ups.pile_up(world.books, [payload] * count, new_key())
 
 
 @then("all get the same booking, or 409 request_in_progress")
@@ -108,7 +112,7 @@ def read_rates(world: World) -> None:
 
 @then("they equal the table fx_rates")
 def rates_as_stored(world: World) -> None:
-    conversion.require_table_rates(world, world.answer.data, "GET /api/rates")
+    conversion.require_table_rates(world.stores, world.answer.data, "GET /api/rates")
 
 
 @then("Redis holds the same under ledgerline:fx:rates")
@@ -118,26 +122,26 @@ def rates_cached(world: World) -> None:
             rates = Rates.model_validate_json(world.stores.redis.get(RATES_KEY) or "")
         except ValidationError as error:
             raise Failure(f"{RATES_KEY} holds Rates as JSON", problems(error), "fx") from None
-        conversion.require_table_rates(world, rates, RATES_KEY)
+        conversion.require_table_rates(world.stores, rates, RATES_KEY)
 
-    world.stack.patience.eventually("the rates' key", cached, 1)
+    eventually(cached, 1)
 
 
 @when("each makes a deposit, a withdrawal and a purchase in each other currency")
 def convert_every_kind(world: World) -> None:
-    world.bank.book_all(conversion.every_kind(world))
+    world.bank.book_all(conversion.every_kind(world.books))
 
 
 @when("each pays in and out amounts that convert to an exact half, above odd and even cents")
 def convert_halves(world: World) -> None:
-    world.bank.book_all(conversion.exact_halves(world))
+    world.bank.book_all(conversion.exact_halves(world.books))
 
 
 @when("each is paid amounts that binary floating point would convert wrongly")
 def convert_float_traps(world: World) -> None:
-    world.bank.book_all(conversion.float_traps(world))
+    world.bank.book_all(conversion.float_traps(world.books))
 
 
 @when("accounts that hold just the converted amount, or a cent less, pay in another currency")
-def convert_at_the_edge(world: World) -> None:
-    conversion.pay_at_the_edge_of_funds(world)
+def convert_at_the_edge(world: World) -> Cases:
+    return conversion.pay_at_the_edge_of_funds(world.books)

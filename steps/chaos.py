@@ -1,50 +1,51 @@
 """Chaos control."""
 
-from ledgerline_contracts import ChaosState, operations, preset
+from ledgerline_contracts import operations, preset
 from ledgerline_contracts.services import SERVICES
-from ledgerline_support.checks.configurations import (
+from ledgerline_support.client.flag_words import parse_config
+from ledgerline_support.common.errors import require
+from ledgerline_support.common.waiting import eventually
+from ledgerline_support.goals.chaos_control.configurations import (
     Announcement,
     Puts,
     Renewal,
     boundary_rows,
     put_all,
 )
-from ledgerline_support.client.flag_words import parse_config
-from ledgerline_support.errors import require
-from ledgerline_support.experiments.queries import category_queries
-from ledgerline_support.gherkin import given, then, when
-from ledgerline_support.world import World
+from ledgerline_support.goals.pathologies.queries import category_queries
+from steps.language.gherkin import given, then, when
+from steps.language.world import World
 
 
 @given('"{words}" is in effect')
 def in_effect(world: World, words: str) -> None:
-    world.keep(world.chaos.set(parse_config(words.split())))
+    world.chaos.set(parse_config(words.split()))
 
 
 @when('"{words}" is put, leaving delay_ms to its default')
-def put_watched(world: World, words: str) -> None:
+def put_watched(world: World, words: str) -> Announcement:
     body = parse_config(words.split()).model_dump_json(exclude_unset=True)
-    world.keep(Announcement.watch(world, body))
+    return Announcement.watch(world.stores, world.chaos, body)
 
 
 @then("the answer, GET, the Redis key and the channel all give it, with a higher version")
-def announced(world: World) -> None:
-    world.recall(Announcement).require_everywhere()
+def announced(world: World, announcement: Announcement) -> None:
+    announcement.require_everywhere()
 
 
 @when("these configurations are put")
-def put_table(world: World) -> None:
-    put_all(world, world.table)
+def put_table(world: World) -> Puts:
+    return put_all(world.chaos, world.table)
 
 
 @when("each parameter is put at its default, at each bound and just beyond it")
-def put_bounds(world: World) -> None:
-    put_all(world, list(boundary_rows()))
+def put_bounds(world: World) -> Puts:
+    return put_all(world.chaos, list(boundary_rows()))
 
 
 @then("each accepted one stood alone under a higher version, and no refused one changed anything")
-def right_effects(world: World) -> None:
-    for put in world.recall(Puts).done:
+def right_effects(world: World, puts: Puts) -> None:
+    for put in puts.done:
         put.require_right_effect()
 
 
@@ -66,14 +67,14 @@ def versions_distinct(world: World, seconds: float) -> None:
 
 
 @when('"{first}" and then "{second}" are put')
-def put_in_turn(world: World, first: str, second: str) -> None:
+def put_in_turn(world: World, first: str, second: str) -> Renewal:
     world.chaos.set(parse_config(first.split()))
-    world.keep(Renewal.take(world, parse_config(second.split())))
+    return Renewal.take(world.stores, world.chaos, parse_config(second.split()))
 
 
 @then("the key ledgerline:fx:rates was loaded since the last, to live that long")
-def rates_renewed(world: World) -> None:
-    world.recall(Renewal).require_fresh()
+def rates_renewed(world: World, renewal: Renewal) -> None:
+    renewal.require_fresh()
 
 
 @when("all seven services are killed and started again")
@@ -85,12 +86,13 @@ def restart_all(world: World) -> None:
 
 @then("every service reports the same chaos version within {seconds:g} s")
 def same_version(world: World, seconds: float) -> None:
-    world.chaos.await_version(world.recall(ChaosState).version, seconds)
+    assert world.chaos.last_set
+    world.chaos.await_version(world.chaos.last_set.version, seconds)
 
 
 @then("a history page of {rows:d} rows still takes at least {least:d} category queries")
 def still_in_effect(world: World, rows: int, least: int) -> None:
-    queries = next(category_queries(world, rows)).value
+    queries = next(category_queries(world.books, rows)).value
     expected = f"n_plus_one stays on in ledger, with at least {least} category queries a page"
     require(queries >= least, expected, f"{queries:g}", "where ledger gets its flags from")
 
@@ -103,4 +105,4 @@ def put_refused(world: World) -> None:
 @then("once Redis is back, the services follow a change again within {seconds:g} s")
 def follow_again(world: World, seconds: float) -> None:
     world.faults.restore()
-    world.stack.patience.eventually("recovery", lambda: world.chaos.set(preset("clean")), seconds)
+    eventually(lambda: world.chaos.set(preset("clean")), seconds)

@@ -1,26 +1,29 @@
 """Generated and hostile requests."""
 
-from ledgerline_support.fuzzing.hostile import send_hostile_bodies
-from ledgerline_support.fuzzing.session import FuzzSession
-from ledgerline_support.gherkin import then, when
-from ledgerline_support.world import World
+from ledgerline_support.client.cases import Cases
+from ledgerline_support.goals.transaction.fuzzing import FuzzSession
+from ledgerline_support.goals.transaction.hostile import send_hostile_bodies
+from steps.language.gherkin import then, when
+from steps.language.world import World
 
 
 @when("schemathesis sends {count:d} valid and invalid requests")
-def fuzz(world: World, count: int) -> None:
-    world.evidence.append(world.keep(FuzzSession.run(world, world.examples(count))).summary())
+def fuzz(world: World, count: int) -> FuzzSession:
+    session = FuzzSession.run(world.books, world.scene.examples(count), world.scene.fuzz_seed)
+    world.notes.evidence.append(session.summary())
+    return session
 
 
 @then("none gets a 5xx, an undocumented status or an answer outside the envelope")
-def within_the_contract(world: World) -> None:
-    world.recall(FuzzSession).require_no_server_error()
+def within_the_contract(world: World, session: FuzzSession) -> None:
+    session.require_no_server_error()
 
 
 @then("no invalid body is accepted, and no valid one is called invalid")
-def validated(world: World) -> None:
-    world.recall(FuzzSession).require_right_validation()
+def validated(world: World, session: FuzzSession) -> None:
+    session.require_right_validation()
 
 
 @when("a payment and a new account are each sent with")
-def hostile(world: World) -> None:
-    send_hostile_bodies(world)
+def hostile(world: World) -> Cases:
+    return send_hostile_bodies(world.bank, world.table)

@@ -1,14 +1,17 @@
-from ledgerline_support.gherkin import then, when
-from ledgerline_support.model.comparison import Comparison, compare
-from ledgerline_support.world import World
+from ledgerline_support.oracle.model.comparison import Comparison, compare
+from steps.language.gherkin import then, when
+from steps.language.world import World
 
 
 @when("{count:d} sequences of up to {length:d} operations are played on the stack and on a model")
-def play_sequences(world: World, count: int, length: int) -> None:
-    comparison = world.keep(compare(world, world.examples(count), length))
-    world.evidence.append(comparison.summary)
+def play_sequences(world: World, count: int, length: int) -> Comparison:
+    comparison = compare(
+        world.bank, world.stores, world.scene.examples(count), length, world.scene.fuzz_seed
+    )
+    world.notes.evidence.append(comparison.summary)
+    return comparison
 
 
 @then("every answer is the one that the model predicts")
-def answers_match_the_model(world: World) -> None:
-    world.recall(Comparison).require_agreement()
+def answers_match_the_model(world: World, comparison: Comparison) -> None:
+    comparison.require_agreement()

@@ -5,14 +5,16 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from ledgerline_contracts import deadlines, operations
-from ledgerline_support.books import consumer_check
-from ledgerline_support.books.reconciliation import reconcile
-from ledgerline_support.books.rows import booked_rows, seeded_count
-from ledgerline_support.checks.paging import HistoryRead
-from ledgerline_support.checks.tables import query_table
 from ledgerline_support.client.answers import label
-from ledgerline_support.gherkin import given, then, when
-from ledgerline_support.world import World
+from ledgerline_support.client.cases import Cases
+from ledgerline_support.common.waiting import eventually
+from ledgerline_support.goals.transaction.paging import HistoryRead
+from ledgerline_support.oracle import consumer_check
+from ledgerline_support.oracle.reconciliation import reconcile
+from ledgerline_support.oracle.rows import booked_rows, seeded_count
+from steps.language.gherkin import given, then, when
+from steps.language.tables import query_table
+from steps.language.world import World
 
 
 @given("its rows have equal and backward timestamps, as after a race or a clock change")
@@ -25,25 +27,25 @@ def scramble_timestamps(world: World) -> None:
 
 
 @when("its history is read in pages of {limit:d}")
-def read_history(world: World, limit: int) -> None:
-    world.keep(HistoryRead.take(world, limit, between=lambda: None))
+def read_history(world: World, limit: int) -> HistoryRead:
+    return HistoryRead.take(world.books, limit, between=lambda: None)
 
 
 @when("its history is read in pages of {limit:d}, with a booking after each")
-def read_history_amid_bookings(world: World, limit: int) -> None:
+def read_history_amid_bookings(world: World, limit: int) -> HistoryRead:
     payload = world.bank.payload(world.account)
-    world.keep(HistoryRead.take(world, limit, between=lambda: world.bank.book(payload)))
+    return HistoryRead.take(world.books, limit, between=lambda: world.bank.book(payload))
 
 
 @then("the pages hold the bookings that were there at the start, once each, highest seq first")
-def history_complete(world: World) -> None:
-    world.recall(HistoryRead).require_complete()
+def history_complete(world: World, read: HistoryRead) -> None:
+    read.require_complete()
 
 
 @when("accounts, history and notifications are each read with these queries")
-def read_with_queries(world: World) -> None:
-    reconcile(world)
-    query_table(world)
+def read_with_queries(world: World) -> Cases:
+    reconcile(world.books)
+    return query_table(world)
 
 
 @when("it is paid 1 cent and spends it again")
@@ -73,24 +75,21 @@ def probe_account_right(world: World) -> None:
 
 def _await_insights(world: World, account_id: UUID, seconds: float) -> None:
     rows = booked_rows(world.stores, [account_id])[account_id]
-    world.stack.patience.eventually(
-        "the books", lambda: consumer_check.require_insights(world, account_id, rows), seconds
-    )
+    eventually(lambda: consumer_check.require_insights(world.api, account_id, rows), seconds)
 
 
 def _await_notifications(world: World, account_id: UUID, seconds: float, limit: int) -> None:
     rows = booked_rows(world.stores, [account_id])[account_id]
     made = rows[seeded_count(world.stores, account_id) :]
-    world.stack.patience.eventually(
-        "the books",
-        lambda: consumer_check.require_notifications(world, account_id, made, limit),
+    eventually(
+        lambda: consumer_check.require_notifications(world.api, account_id, made, limit),
         seconds,
     )
 
 
 @when("every public read is also made at the service that owns it")
 def read_at_both(world: World) -> None:
-    reconcile(world)
+    reconcile(world.books)
     for own in operations.PASSED_ON:
         booking = world.bank.journal[-1].booking
         subject = booking if own.name == "get_booking" and booking else world.account

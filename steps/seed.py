@@ -6,13 +6,13 @@ from itertools import permutations
 from ledgerline_contracts import operations
 from ledgerline_contracts.fields import CURRENCIES
 from ledgerline_contracts.sql import TABLE_NAMES
-from ledgerline_support.books.reference_data import listed_names, rates
-from ledgerline_support.books.rows import seeded_count
-from ledgerline_support.checks import seeded_rows
-from ledgerline_support.checks.second_seeding import SecondSeeding, fingerprints, seed_again
-from ledgerline_support.errors import require
-from ledgerline_support.gherkin import then, when
-from ledgerline_support.world import World
+from ledgerline_support.common.errors import require
+from ledgerline_support.evidence.reference_data import listed_names, rates
+from ledgerline_support.goals.seed import seeded_rows
+from ledgerline_support.goals.seed.second_seeding import SecondSeeding, fingerprints, seed_again
+from ledgerline_support.oracle.rows import seeded_count
+from steps.language.gherkin import then, when
+from steps.language.world import World
 
 SEED = "the seed command"
 
@@ -37,7 +37,7 @@ def large_enough(world: World, accounts: int, transactions: int) -> None:
     counts = world.stack.manifest.counts
     enough = counts.accounts >= accounts and counts.transactions >= transactions
     require(enough, f"at least {accounts} accounts and {transactions} transactions", counts, SEED)
-    world.evidence.append(f"{counts.accounts} accounts, {counts.transactions} transactions")
+    world.notes.evidence.append(f"{counts.accounts} accounts, {counts.transactions} transactions")
 
 
 @then("the busiest tenth of the accounts holds at least {percent:d}% of the transactions")
@@ -115,20 +115,22 @@ def rates_usable(world: World, low: str, high: str, fewest: int, most: int) -> N
 
 
 @when("a scratch database is seeded with the same SEED, within {seconds:d} s")
-def seed_the_same(world: World, seconds: int) -> None:
-    world.keep(seed_again(world, world.stack.manifest.seed, seconds))
+def seed_the_same(world: World, seconds: int) -> SecondSeeding:
+    return seed_again(world.stack, world.notes, world.cleanup, world.stack.manifest.seed, seconds)
 
 
 @when(
     'scratch databases are seeded with the SEEDs "{one}" and "{other}", within {seconds:d} s each'
 )
-def seed_two_others(world: World, one: str, other: str, seconds: int) -> None:
-    world.keep([seed_again(world, seed, seconds) for seed in (one, other)])
+def seed_two_others(world: World, one: str, other: str, seconds: int) -> list[SecondSeeding]:
+    return [
+        seed_again(world.stack, world.notes, world.cleanup, seed, seconds) for seed in (one, other)
+    ]
 
 
 @then("the seed prints and stores an identical manifest, and the rows are identical")
-def identical(world: World) -> None:
-    second, first = world.recall(SecondSeeding), world.stack.manifest
+def identical(world: World, second: SecondSeeding) -> None:
+    first = world.stack.manifest
     look = "a clock, an unseeded generator or an unordered map in the seed"
     differing = [name for name, value in first if getattr(second.stored, name) != value]
     require(not differing, "an identical manifest", f"it differs in {differing}", look)
@@ -140,15 +142,14 @@ def identical(world: World) -> None:
 
 
 @then("it created only the contract's tables, and published no event")
-def nothing_more(world: World) -> None:
-    second = world.recall(SecondSeeding)
+def nothing_more(world: World, second: SecondSeeding) -> None:
     require(second.tables == set(TABLE_NAMES), f"the tables {TABLE_NAMES}", second.tables, SEED)
     require(not second.events_published, "no new event", second.events_published, SEED)
 
 
 @then("each manifest has its SEED, and the two differ in digest and in rows")
-def different(world: World) -> None:
-    one, other = world.recall(list)
+def different(world: World, seedings: list[SecondSeeding]) -> None:
+    one, other = seedings
     for it in (one, other):
         require(it.stored.seed == it.seed, f"the seed {it.seed!r}", repr(it.stored.seed), SEED)
     same = one.rows["transactions"] == other.rows["transactions"]

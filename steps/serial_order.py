@@ -1,6 +1,6 @@
-from ledgerline_support.gherkin import given, then, when
-from ledgerline_support.model.contention import Contention
-from ledgerline_support.world import World
+from ledgerline_support.goals.transaction.contention import Contention
+from steps.language.gherkin import given, then, when
+from steps.language.world import World
 
 
 @given("{count:d} accounts with too little money for all who will ask")
@@ -9,14 +9,14 @@ def open_poor_accounts(world: World, count: int) -> None:
 
 
 @when("deposits, withdrawals, repeats and reads arrive {at_once:d} at once, {rounds:d} times over")
-def contend(world: World, at_once: int, rounds: int) -> None:
-    contention = world.keep(Contention(world))
+def contend(world: World, at_once: int, rounds: int) -> Contention:
+    contention = Contention(world.bank)
     for _ in range(rounds):
         contention.run_round(at_once)
+    return contention
 
 
 @then("all that the callers were told fits one order per account that respects real time")
-def answers_fit_one_order(world: World) -> None:
-    contention = world.recall(Contention)
+def answers_fit_one_order(world: World, contention: Contention) -> None:
     contention.require_serial_order()
-    world.evidence.append(contention.summary)
+    world.notes.evidence.append(contention.summary)

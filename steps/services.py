@@ -5,14 +5,14 @@ import re
 from contextlib import suppress
 
 from ledgerline_contracts import SERVICES, operations
-from ledgerline_support.books.consumer_check import await_published
-from ledgerline_support.checks.separation import Separation
-from ledgerline_support.errors import Skipped, require
-from ledgerline_support.gherkin import then, when
-from ledgerline_support.stacks.identity import require_connected
-from ledgerline_support.stacks.stack import NEEDS_CONTROL
-from ledgerline_support.text import shorten
-from ledgerline_support.world import World
+from ledgerline_support.common.errors import Skipped, require
+from ledgerline_support.common.text import shorten
+from ledgerline_support.goals.services.separation import Separation
+from ledgerline_support.oracle.consumer_check import await_published
+from ledgerline_support.stack.identity import require_connected
+from ledgerline_support.stack.stack import NEEDS_CONTROL
+from steps.language.gherkin import then, when
+from steps.language.world import World
 
 TRACE_HEADER = re.compile(
     r"\b(traceparent|tracestate|traceresponse|uber-trace-id|x-b3-\w+|x-amzn-trace-id"
@@ -50,18 +50,18 @@ def connections_named(world: World) -> None:
 
 
 @when("each service in turn is killed and started again")
-def kill_each(world: World) -> None:
-    world.keep(Separation.take(world))
+def kill_each(world: World) -> Separation:
+    return Separation.take(world.faults)
 
 
 @then("it fell silent while the other six answered as the same instances")
-def others_answered(world: World) -> None:
-    world.recall(Separation).require_only_victim_silent()
+def others_answered(world: World, separation: Separation) -> None:
+    separation.require_only_victim_silent()
 
 
 @then("it came back as a new instance")
-def new_instance(world: World) -> None:
-    world.recall(Separation).require_new_instances()
+def new_instance(world: World, separation: Separation) -> None:
+    separation.require_new_instances()
 
 
 @then("no line in any service's log is a JSON object")
@@ -78,7 +78,7 @@ def no_json_logs(world: World) -> None:
 @when("a payment is made and every service is asked for its health, under a caller's trace")
 def calls_under_a_trace(world: World) -> None:
     payment = world.bank.pay(world.bank.payload(world.account), headers=CALLERS_TRACE)
-    await_published(world, [payment.data])
+    await_published(world.books, [payment.data])
     health = [world.api.call(it, headers=CALLERS_TRACE) for it in operations.HEALTH.values()]
     world.answers = [payment, *health]
 

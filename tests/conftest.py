@@ -4,9 +4,10 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from ledgerline_support.settings import Settings
-from ledgerline_support.stacks.targets import open_stack
-from ledgerline_support.world import World
+from ledgerline_support.run.options import Options
+from ledgerline_support.run.scene import Fuzzing, Scene
+from ledgerline_support.run.testbed import open_testbed
+from steps.language.world import World
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -18,15 +19,21 @@ for name in list(os.environ):
 
 
 @pytest.fixture(scope="session")
-def stack():
+def testbed():
     """The reference, shared by the tests that leave it as they found it."""
     with ExitStack() as cleanup:
-        yield open_stack(Settings(stores="native"), cleanup, print)
+        options = Options(stores="native")
+        yield open_testbed(options.target(), options, cleanup, print)
+
+
+@pytest.fixture(scope="session")
+def stack(testbed):
+    return testbed.stack
 
 
 @pytest.fixture
-def world(stack):
-    world = World(stack, Settings())
+def world(testbed):
+    world = World(Scene(testbed, Fuzzing()))
     with world.cleanup:
         yield world
     world.faults.restore()

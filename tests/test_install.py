@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from ledgerline_contracts import operations
-from ledgerline_support.judging.digest import suite_digest
-from ledgerline_support.settings import Settings
-from ledgerline_support.stacks import binaries
-from ledgerline_support.stacks.targets import open_stack
+from ledgerline_support.run.digest import suite_digest
+from ledgerline_support.run.options import Options
+from ledgerline_support.targets.stores import binaries
+from ledgerline_support.targets.target import Launch
 from tests.commands import ROOT, run
 
 pytestmark = pytest.mark.install
@@ -84,7 +84,7 @@ def test_with_no_stores_installed_they_are_fetched_once(monkeypatch):
         )
         for _ in range(2):
             with ExitStack() as cleanup:
-                stack = open_stack(Settings(stores="native"), cleanup, said.append)
+                stack = Options(stores="native").target().open(cleanup, said.append, Launch())
                 assert stack.api().get(operations.RATES).items
                 assert all(name in stack.parts[store].command[0] for store in ("postgres", "redis"))
     assert [line.split()[:2] for line in said] == [

@@ -10,10 +10,10 @@ import typer.main
 
 from docs.generate import pages
 from ledgerline_support.cli.app import app
-from ledgerline_support.judging.known_failures import KnownFailures
-from ledgerline_support.judging.selection import all_scenarios, id_of, select
-from ledgerline_support.settings import Settings
-from ledgerline_support.stacks.commands import NAMES, read_procfile
+from ledgerline_support.run.known_failures import KnownFailures
+from ledgerline_support.run.options import Options
+from ledgerline_support.run.selection import all_scenarios, id_of, select
+from ledgerline_support.targets.processes.commands import NAMES, read_procfile
 from tests.commands import ROOT, run
 
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("examples/*/*.md")]
@@ -23,7 +23,7 @@ TEXT = "\n".join(page.read_text() for page in MANUAL)
 @pytest.mark.parametrize(
     ("file", "forbidden"),
     [
-        ("support/ledgerline_support/stats.py", "ledgerline_reference"),
+        ("support/ledgerline_support/common/stats.py", "ledgerline_reference"),
         ("reference/ledgerline_reference/risk.py", "ledgerline_support"),
         ("contracts/ledgerline_contracts/money.py", "ledgerline_support"),
         ("steps/page.py", "ledgerline_reference"),
@@ -68,7 +68,7 @@ def test_each_command_in_the_manual_parses_and_selects_something(line):
         command = command.commands[words.pop(0)]
     options = command.make_context("ledgerline", words).params
     tags, ids = " and ".join(options.get("tags") or ()), list(options.get("scenario") or ())
-    assert select(all_scenarios(), Settings(tags=tags, scenario=ids), "")
+    assert select(all_scenarios(), Options(tags=tags, scenario=ids), "")
 
 
 def test_the_files_in_the_manual_are_read(tmp_path):
@@ -80,7 +80,7 @@ def test_the_files_in_the_manual_are_read(tmp_path):
 
 
 def test_every_setting_is_in_the_manual():
-    variables = {f"LEDGERLINE_{name.upper()}" for name in Settings.model_fields} - {
+    variables = {f"LEDGERLINE_{name.upper()}" for name in Options.model_fields} - {
         "LEDGERLINE_SEED"
     }
     assert {name for name in variables if name not in TEXT} == set()

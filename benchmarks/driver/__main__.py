@@ -9,7 +9,7 @@ from benchmarks.driver.delay import delaying_server
 from benchmarks.driver.nginx import nginx
 from benchmarks.driver.rate import highest_rates
 from benchmarks.driver.tools import WARMUP, is_installed, run_k6, run_locust, run_ours
-from ledgerline_support.stats import percentile
+from ledgerline_support.common.stats import percentile
 
 # The rivals' settings are the best of those tried: 25 to 2,048 users, and GOGC from 100 to off.
 RIVALS = {

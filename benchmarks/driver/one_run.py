@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from ledgerline_support.load.driver import Call, drive
+from ledgerline_support.traffic.driver.drive import Call, drive
 
 
 def payments(url, body):

@@ -8,7 +8,7 @@ import sys
 
 from benchmarks.driver.nginx import nginx
 from benchmarks.driver.tools import WARMUP
-from ledgerline_support.load.driver import LATE_AFTER
+from ledgerline_support.traffic.driver.drive import LATE_AFTER
 
 SECONDS = 3
 ALLOWED_SHARE = 0.01

@@ -7,9 +7,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from ledgerline_support.judging.html import render
-from ledgerline_support.judging.results import Diagnosis, Report, ScenarioResult
-from ledgerline_support.plots import Bars, Timeline, Window
+from ledgerline_support.common.plots import Bars, Timeline, Window
+from ledgerline_support.run.html import render
+from ledgerline_support.run.results import Diagnosis, Report, ScenarioResult
 
 MARKUP = '"></pre></title></svg><script>alert(1)</script><img src="x.png">'
 

@@ -9,9 +9,9 @@ import pytest
 
 from ledgerline_contracts import operations
 from ledgerline_contracts.events import CHAOS_KEY
-from ledgerline_support.stacks.addresses import Addresses, with_database
-from ledgerline_support.stacks.connections import Connections, connect
-from ledgerline_support.waiting import wait_until
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.stack.addresses import Addresses, with_database
+from ledgerline_support.stack.connections import Connections, connect
 from tests.commands import check, run, start
 
 QUICK = "G1/kind-is-one-of-three-words"

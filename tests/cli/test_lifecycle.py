@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from ledgerline_support.waiting import wait_until
+from ledgerline_support.common.waiting import wait_until
 from tests.commands import ROOT, run, start
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ledgerline_support.judging.digest import suite_digest
+from ledgerline_support.run.digest import suite_digest
 from tests.commands import ROOT, run
 
 NOWHERE = "http://127.0.0.1:1"

@@ -10,13 +10,13 @@ import yaml
 from docker.errors import APIError
 
 from ledgerline_contracts import SERVICES
-from ledgerline_support.stacks.compose_file import isolate
-from ledgerline_support.stacks.compose_tool import ComposeTool, installed_command
-from ledgerline_support.stacks.containers import engine
-from ledgerline_support.stacks.guardian import Guardian
-from ledgerline_support.stacks.ports import reserve_port
-from ledgerline_support.stacks.project import CONTAINER_PORTS, addresses_of, containers_of
-from ledgerline_support.stacks.stack import Stack
+from ledgerline_support.stack.ports import reserve_port
+from ledgerline_support.stack.stack import Stack
+from ledgerline_support.targets.compose.isolation import isolate
+from ledgerline_support.targets.compose.tool import ComposeTool, installed_command
+from ledgerline_support.targets.control.containers import engine
+from ledgerline_support.targets.control.guardian import Guardian
+from ledgerline_support.targets.control.project import CONTAINER_PORTS, addresses_of, containers_of
 from tests import commands
 
 STAND_INS = {

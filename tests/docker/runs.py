@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import psutil
 
-from ledgerline_support.stacks.containers import RUN_LABEL, engine
-from ledgerline_support.waiting import wait_until
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.targets.control.containers import RUN_LABEL, engine
 from tests import commands
 
 PATIENCE = 180

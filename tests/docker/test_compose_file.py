@@ -2,9 +2,9 @@ import copy
 
 import pytest
 
-from ledgerline_support.errors import CannotRun
-from ledgerline_support.stacks.compose_file import NEEDED, isolate
-from ledgerline_support.stacks.project import CONTAINER_PORTS
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.targets.compose.isolation import NEEDED, isolate
+from ledgerline_support.targets.control.project import CONTAINER_PORTS
 
 PORTS = {name: 20_000 + port for name, port in CONTAINER_PORTS.items()}
 LABELS = {"labels": {"ledgerline.run": "run"}}

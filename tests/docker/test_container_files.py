@@ -7,8 +7,8 @@ import yaml
 
 from ledgerline_contracts import SERVICES
 from ledgerline_contracts.services import DEFAULT_POSTGRES_DSN, DEFAULT_REDIS_URL, DEFAULT_SEED
-from ledgerline_support.settings import Settings
-from ledgerline_support.stacks.project import CONTAINER_PORTS
+from ledgerline_support.run.options import Options
+from ledgerline_support.targets.control.project import CONTAINER_PORTS
 from tests.commands import ROOT
 
 REFERENCE = ROOT / "reference"
@@ -27,8 +27,8 @@ def test_the_requirements_are_what_the_reference_needs_of_the_projects():
 
 
 def test_the_images_are_pinned_alike():
-    assert COMPOSE["postgres"]["image"] == Settings.model_fields["postgres_image"].default
-    assert COMPOSE["redis"]["image"] == Settings.model_fields["redis_image"].default
+    assert COMPOSE["postgres"]["image"] == Options.model_fields["postgres_image"].default
+    assert COMPOSE["redis"]["image"] == Options.model_fields["redis_image"].default
     base = COMPOSE["seed"]["build"]["args"]["PYTHON_IMAGE"]
     assert f"ARG PYTHON_IMAGE={base}\n" in (REFERENCE / "Dockerfile").read_text()
 

@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 from ledgerline_contracts import SERVICES
-from ledgerline_support.stacks.containers import engine
-from ledgerline_support.waiting import wait_until
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.targets.control.containers import engine
 from tests import commands
 from tests.docker.projects import DevelopersProject
 from tests.docker.runs import PATIENCE, Run, assert_everything_passed

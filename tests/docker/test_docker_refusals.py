@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from ledgerline_support.stacks.containers import engine
+from ledgerline_support.targets.control.containers import engine
 from tests import commands
 from tests.docker.runs import Run
 

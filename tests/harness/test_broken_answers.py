@@ -11,7 +11,7 @@ import pytest
 from ledgerline_contracts import operations
 from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.http import Exchange, Http
-from ledgerline_support.errors import Failure
+from ledgerline_support.common.errors import Failure
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n"
 

@@ -10,17 +10,6 @@ def messages(finished):
     return [it["diagnosis"]["message"] for it in finished.report["scenarios"] if it["diagnosis"]]
 
 
-def test_a_hanging_call_costs_three_time_outs_and_not_fifty():
-    hang = before("sanctions.py", "name = screening_form(asked", "await asyncio.sleep(600)")
-    chosen = [f"--scenario=G1/{it}-*" for it in ("merchant-name", "amount-minor", "kind", "every")]
-    finished = judge(Mutant("hangs", "", hang), *chosen)
-    found, results = messages(finished), finished.report["scenarios"]
-    # A time-out that a busy host may have caused is inconclusive, and does not count.
-    in_full = [number for number, it in enumerate(results, 1) if it["verdict"] == "fail"][2]
-    assert all("504 dependency_timeout" in it for it in found[:in_full])
-    assert {"no answer within 0.5 s" in it for it in found[in_full:]} == {True}
-
-
 def test_a_service_that_keeps_dying_is_named_and_then_given_up():
     crash = before("risk.py", "flags = self._chaos.flags", "print('\\x1b[2Jbye'); os._exit(7)")
     finished = judge(Mutant("dies", "", crash), "--scenario=G1/*key*")

@@ -1,8 +1,8 @@
 import pytest
 
-from ledgerline_support.errors import CannotRun
-from ledgerline_support.stacks.commands import NAMES, read_procfile
-from ledgerline_support.text import safe
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.text import safe
+from ledgerline_support.targets.processes.commands import NAMES, read_procfile
 
 CLEAN = "".join(f"{name}: ./run {name} --at http://localhost:1 # x\n" for name in NAMES)
 

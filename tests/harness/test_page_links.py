@@ -6,8 +6,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ledgerline_support.checks.page import PageLoad
 from ledgerline_support.client.http import Http
+from ledgerline_support.goals.frontend.page import PageLoad
 
 FILES = {
     "index.html": """<!doctype html><base href="/app/">

@@ -6,9 +6,9 @@ import pytest
 
 from ledgerline_contracts import deadlines
 from ledgerline_contracts.events import STREAM
-from ledgerline_support.books.journal import Attempt
-from ledgerline_support.books.reconciliation import reconcile
-from ledgerline_support.errors import Failure
+from ledgerline_support.common.errors import Failure
+from ledgerline_support.oracle.journal import Attempt
+from ledgerline_support.oracle.reconciliation import reconcile
 
 COPY_OF_LAST = (
     "INSERT INTO transactions SELECT gen_random_uuid(), account_id, 4, kind, amount_minor,"
@@ -23,7 +23,7 @@ def books(world, monkeypatch):
     account = world.bank.open()
     for payload in world.bank.purchases(account, 2):
         world.bank.book(payload)
-    assert reconcile(world) == 3
+    assert reconcile(world.books) == 3
     # From here on nothing is on its way, so there is nothing to wait for.
     monkeypatch.setattr(deadlines, "CONSUMERS_CURRENT", 0.0)
     return world

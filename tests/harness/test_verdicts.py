@@ -7,11 +7,11 @@ from operator import methodcaller
 
 import pytest
 
-from ledgerline_support.errors import Failure, Inconclusive
-from ledgerline_support.experiments.arms import ARMS, Reading, Series, duration
-from ledgerline_support.stacks.logs import KEPT_BYTES, Log
-from ledgerline_support.stats import percentile
-from ledgerline_support.waiting import wait_until
+from ledgerline_support.common.errors import Failure, Inconclusive
+from ledgerline_support.common.stats import percentile
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.goals.pathologies.arms import ARMS, Reading, Series, duration
+from ledgerline_support.stack.logs import KEPT_BYTES, Log
 from tests.commands import start
 
 

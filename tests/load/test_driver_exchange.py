@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from ledgerline_support.load.driver import Call, drive
+from ledgerline_support.traffic.driver.drive import Call, drive
 
 MIB = 1 << 20
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -85,7 +85,7 @@ def test_a_body_dripped_byte_by_byte_does_not_pin_a_buffer_for_each(serve):
     server = serve(sends(OK + b"\r\n", forever=b"x", pause=0.00001))
     script = f"""
 import itertools, psutil
-from ledgerline_support.load.driver import Call, drive
+from ledgerline_support.traffic.driver.drive import Call, drive
 def resident_after(timeout):
     drive(itertools.repeat(Call("GET", "{server.url}")), rate=1000, seconds=0.004, timeout=timeout)
     return psutil.Process().memory_info().rss

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ledgerline_support.load.driver import MAX_IN_FLIGHT, Call, drive
+from ledgerline_support.traffic.driver.drive import MAX_IN_FLIGHT, Call, drive
 
 
 def gets(url):
@@ -95,7 +95,7 @@ def test_a_pause_in_the_driver_is_reported_and_counts_in_the_latencies(serve):
 def test_a_low_file_limit_drops_arrivals_instead_of_failing_them(serve):
     script = f"""
 import itertools, resource
-from ledgerline_support.load.driver import Call, drive
+from ledgerline_support.traffic.driver.drive import Call, drive
 resource.setrlimit(resource.RLIMIT_NOFILE, (64, 128))
 result = drive(itertools.repeat(Call("GET", "{serve(lambda peer: None).url}")),
                rate=1e6, seconds=0.0001, timeout=0.5)
@@ -133,7 +133,7 @@ def test_ctrl_c_does_not_wait_for_calls_in_flight(serve):
     called = threading.Event()
     script = f"""
 import itertools, signal
-from ledgerline_support.load.driver import Call, drive
+from ledgerline_support.traffic.driver.drive import Call, drive
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     drive(itertools.repeat(Call("GET", "{serve(lambda peer: called.set()).url}")),
@@ -176,7 +176,7 @@ def test_it_runs_from_one_short_lived_thread_after_another(serve):
     script = f"""
 import itertools, threading, time
 def run():
-    from ledgerline_support.load.driver import Call, drive
+    from ledgerline_support.traffic.driver.drive import Call, drive
     print(drive(itertools.repeat(Call("GET", "{serve().url}")), rate=1, seconds=1).sent)
 for _ in range(3):
     thread = threading.Thread(target=run)
@@ -210,7 +210,9 @@ def test_senseless_settings_are_refused(bad):
 
 
 def test_importing_the_driver_leaves_the_http_library_unloaded():
-    script = "import sys, ledgerline_support.load.driver; print('pyreqwest' in sys.modules)"
+    script = (
+        "import sys, ledgerline_support.traffic.driver.drive; print('pyreqwest' in sys.modules)"
+    )
 
     assert python(script).communicate(timeout=30)[0] == "False\n"
 

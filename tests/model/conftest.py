@@ -5,9 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from ledgerline_contracts import ERROR_STATUS
-from ledgerline_support.books.bank import Bank
 from ledgerline_support.client.api import Api
-from ledgerline_support.waiting import Patience
+from ledgerline_support.oracle.bank import Bank
 
 
 class Server(ThreadingHTTPServer):
@@ -48,7 +47,7 @@ def stand_in(world):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         world.cleanup.callback(server.shutdown)
         urls = {"gateway": f"http://127.0.0.1:{server.server_port}"}
-        world.api = Api(world.api.http, urls, Patience())
-        world.bank = Bank(world.api, Patience())
+        world.api = Api(world.api.http, urls)
+        world.bank = Bank(world.api)
 
     return serve

@@ -8,10 +8,10 @@ from decimal import Decimal
 from uuid import UUID
 
 from ledgerline_contracts import ERROR_STATUS, Account, Booking, operations
-from ledgerline_support.books.journal import Attempt
-from ledgerline_support.books.serial_order import require_serial_order
 from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.http import Exchange
+from ledgerline_support.oracle.journal import Attempt
+from ledgerline_support.oracle.serial_order import require_serial_order
 
 ID = "abcdef00-0000-4000-8000-000000000000"
 TIME = "2030-01-01T00:00:00Z"

@@ -6,10 +6,10 @@ import sys
 import httpx
 import pytest
 
-from ledgerline_support.errors import Failure
-from ledgerline_support.model import comparison
-from ledgerline_support.model.comparison import compare
-from ledgerline_support.model.engine import search
+from ledgerline_support.common.errors import Failure
+from ledgerline_support.oracle.model import comparison
+from ledgerline_support.oracle.model.comparison import compare
+from ledgerline_support.oracle.model.engine import search
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def lie(stack, stand_in, monkeypatch):
 
 def failure_of(world, count=3, length=60):
     with pytest.raises(Failure) as caught:
-        compare(world, count, length).require_agreement()
+        compare(world.bank, world.stores, count, length, world.scene.fuzz_seed).require_agreement()
     return caught.value
 
 
@@ -43,7 +43,7 @@ def steps_of(failure):
 
 
 def test_the_reference_agrees_on_every_kind_of_outcome(world):
-    result = compare(world, 3, 60)
+    result = compare(world.bank, world.stores, 3, 60, world.scene.fuzz_seed)
     result.require_agreement()
     assert result.sequences == 3
     assert set(result.outcomes) == {
@@ -111,7 +111,7 @@ def test_an_outage_ends_the_search_at_once(answer, waited, world, lie):
     lie(lambda ask, *_: ask() if next(calls) < 5 else answer, shrink_seconds=60)
     failure = failure_of(world)
     assert next(calls) == 6
-    assert bool(failure.awaited) == (failure.margin is not None) == waited
+    assert failure.timed_out == (failure.margin is not None) == waited
 
 
 def test_a_fault_of_the_suite_is_not_shrunk():
@@ -123,9 +123,9 @@ def test_a_fault_of_the_suite_is_not_shrunk():
 
 DRAW = """
 import sys
-import ledgerline_support.model.comparison
+import ledgerline_support.oracle.model.comparison
 assert "hypothesis" not in sys.modules
-from ledgerline_support.model.engine import Enough, search
+from ledgerline_support.oracle.model.engine import Enough, search
 
 def draw(seed):
     drawn = []

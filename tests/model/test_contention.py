@@ -6,8 +6,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from ledgerline_support.errors import Failure
-from ledgerline_support.model.contention import Contention
+from ledgerline_support.common.errors import Failure
+from ledgerline_support.goals.transaction.contention import Contention
 
 TIME = "2030-01-01T00:00:00Z"
 
@@ -52,7 +52,7 @@ class SmallLedger:
 
 def contend(world):
     world.bank.open_many(2, balance=500)
-    contention = Contention(world)
+    contention = Contention(world.bank)
     for _ in range(4):
         contention.run_round(16)
     contention.require_serial_order()

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from ledgerline_support.books.journal import Attempt
-from ledgerline_support.books.serial_order import require_serial_order
-from ledgerline_support.errors import Failure
+from ledgerline_support.common.errors import Failure
+from ledgerline_support.oracle.journal import Attempt
+from ledgerline_support.oracle.serial_order import require_serial_order
 from tests.model.histories import (
     ID,
     Call,

@@ -7,8 +7,8 @@ import pytest
 from pydantic import ValidationError
 
 from ledgerline_contracts import TransactionRequest, convert
-from ledgerline_support.model.ledger import exchanged
-from ledgerline_support.model.payloads import bad_fields
+from ledgerline_support.oracle.model.ledger import exchanged
+from ledgerline_support.oracle.model.payloads import bad_fields
 
 VECTORS = json.loads(files("ledgerline_contracts").joinpath("vectors.json").read_bytes())
 

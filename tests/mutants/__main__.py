@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 
-from ledgerline_support.judging.selection import all_scenarios, id_of, matches
+from ledgerline_support.run.selection import all_scenarios, id_of, matches
 
 from .catalogue import all_mutants
 from .verdict import escape, judge

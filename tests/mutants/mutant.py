@@ -6,8 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledgerline_support.layout import package_folder
-from ledgerline_support.stacks.commands import NAMES
+from ledgerline_support.common.layout import package_folder
+from ledgerline_support.targets.processes.commands import NAMES
 
 # Saves each patch from bringing its own imports.
 PRELUDE = "import asyncio, json, os, random, re, time\n"

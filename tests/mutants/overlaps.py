@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from ledgerline_contracts import FLAGS
-from ledgerline_support.judging.selection import matches
+from ledgerline_support.run.selection import matches
 
 from .catalogue.pathologies import SCENARIOS, flags_become
 from .mutant import Mutant

@@ -1,7 +1,7 @@
 import pytest
 
 from ledgerline_contracts import FLAGS
-from ledgerline_support.judging.selection import all_scenarios, id_of, matches
+from ledgerline_support.run.selection import all_scenarios, id_of, matches
 from tests.mutants.catalogue import all_mutants
 from tests.mutants.mutant import Edit, Mutant
 from tests.mutants.verdict import escape

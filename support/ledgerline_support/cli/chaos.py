@@ -1,19 +1,16 @@
 """`ledgerline chaos`."""
 
 from ledgerline_contracts import operations
+from ledgerline_support.client.chaos import ChaosControl
+from ledgerline_support.client.flag_words import parse_config
 
-from ..client.chaos import ChaosControl
-from ..client.flag_words import parse_config
-from ..waiting import Patience
 from .running import running_stack
 
 
 def show_or_set(words: list[str], gateway: str) -> None:
     config = parse_config(words) if words else None
     with running_stack(gateway) as api:
-        state = (
-            ChaosControl(api, Patience()).set(config) if config else api.get(operations.GET_CHAOS)
-        )
+        state = ChaosControl(api).set(config) if config else api.get(operations.GET_CHAOS)
     print(f"version {state.version}, rate_ttl_seconds={state.rate_ttl_seconds}")
     for name, parameters in state.model_dump()["flags"].items():
         print(":".join([name, *(f"{key}={value}" for key, value in parameters.items())]))

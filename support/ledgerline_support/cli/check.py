@@ -5,9 +5,9 @@ from typing import Any
 from behave.configuration import Configuration
 from behave.runner import Runner
 
-from ..errors import CannotRun
-from ..layout import SUITE
-from ..settings import load_settings
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.layout import SUITE
+from ledgerline_support.run.options import load_options
 
 
 def run_suite(options: dict[str, Any]) -> None:
@@ -19,7 +19,7 @@ def run_suite(options: dict[str, Any]) -> None:
     config = Configuration(
         [str(SUITE / "features"), "--format=null", "--no-summary"], load_config=False
     )
-    config.userdata["settings"] = load_settings(**given)
+    config.userdata["settings"] = load_options(**given)
     Runner(config).run()
     # The hooks end every run themselves, so without them silence would look like a pass.
     raise CannotRun(f"Nothing was judged: {SUITE / 'environment.py'} is missing or changed.")

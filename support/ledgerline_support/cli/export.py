@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 
 from ledgerline_contracts import SERVICES, json_schema, openapi, sql
-
-from ..errors import CannotRun, unknown
-from ..layout import SUITE, package_folder
+from ledgerline_support.common.errors import CannotRun, unknown
+from ledgerline_support.common.layout import SUITE, package_folder
 
 
 def print_openapi(name: str) -> None:

@@ -6,12 +6,10 @@ from contextlib import contextmanager
 
 from ledgerline_contracts import Service, operations
 from ledgerline_contracts.services import DOWNSTREAM, url_variable
-
-from ..client.api import Api
-from ..client.http import Http
-from ..errors import CannotRun, Failure
-from ..stacks.addresses import checked, from_environment
-from ..waiting import Patience
+from ledgerline_support.client.api import Api
+from ledgerline_support.client.http import Http
+from ledgerline_support.common.errors import CannotRun, Failure
+from ledgerline_support.stack.addresses import checked, from_environment
 
 
 @contextmanager
@@ -22,7 +20,7 @@ def running_stack(gateway: str) -> Iterator[Api]:
         named = [service for service in DOWNSTREAM if os.environ.get(url_variable(service))]
         urls |= {service: from_environment(url_variable(service), "") for service in named}
     with Http(tls=gateway.startswith("https")) as http:
-        api = Api(http, urls, Patience())
+        api = Api(http, urls)
         try:
             api.get(operations.HEALTH["gateway"])
         except Failure as failure:

@@ -3,9 +3,8 @@
 import os
 
 from ledgerline_contracts.services import DEFAULT_POSTGRES_DSN
-
-from ..stacks.addresses import from_environment
-from ..stacks.commands import reference_with
+from ledgerline_support.stack.addresses import from_environment
+from ledgerline_support.targets.processes.commands import reference_with
 
 
 def become_seed() -> None:

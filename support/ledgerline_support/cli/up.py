@@ -1,7 +1,6 @@
 """`ledgerline up`."""
 
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -9,33 +8,34 @@ from pathlib import Path
 from typing import Any
 
 from ledgerline_contracts import SERVICES
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.interrupts import Interrupts
+from ledgerline_support.common.text import safe
+from ledgerline_support.run.options import load_options
+from ledgerline_support.stack.parts import last_words
+from ledgerline_support.stack.stack import Stack
+from ledgerline_support.targets.target import Launch
 
-from ..errors import CannotRun
-from ..interrupts import Interrupts
-from ..settings import load_settings
-from ..stacks.addresses import Addresses
-from ..stacks.parts import last_words
-from ..stacks.stack import Stack
-from ..stacks.targets import open_stack
-from ..text import meaningful_lines, safe
+from .env_file import require_ours, write_env_file
 
 
 def run_stack(target: dict[str, Any], env_file: Path | None, logs: bool) -> None:
     # A learner's exporters keep their own endpoint, as under --instrumented.
-    settings = load_settings(**target, instrumented=True)
-    settings.attach, settings.project = False, None
+    options = load_options(**target)
+    options.attach, options.project = False, None
     if env_file:
-        _require_ours(env_file)
+        require_ours(env_file)
     interrupts = Interrupts()
     with ExitStack() as cleanup, suppress(KeyboardInterrupt):
-        stack = open_stack(settings, cleanup, lambda it: print(safe(it), file=sys.stderr))
+        stack = options.target().open(
+            cleanup, lambda it: print(safe(it), file=sys.stderr), Launch(instrumented=True)
+        )
         cleanup.callback(interrupts.hold)
         print(stack.safe(f"Running {stack.description}."))
         for name, value in stack.addresses.environment().items():
             print(stack.safe(f"{name}={value}"))
         if env_file:
-            cleanup.callback(env_file.unlink, missing_ok=True)
-            _write(env_file, stack.addresses)
+            write_env_file(env_file, stack.addresses.environment(), cleanup)
         print(f"Open {stack.addresses.urls['gateway']} in a browser. Ctrl-C stops.", flush=True)
         for service in SERVICES if logs else ():
             stack.parts[service].log.echo = _echo(stack, service)
@@ -56,25 +56,3 @@ def _echo(stack: Stack, name: str) -> Callable[[bytes], None]:
         print("".join(f"{name:<9} | {line}\n" for line in lines), end="", flush=True)
 
     return echo
-
-
-def _require_ours(path: Path) -> None:
-    """The file is replaced and later removed, so it must hold nothing but an earlier run's."""
-    if not path.parent.is_dir():
-        raise CannotRun(f"Cannot write {path}: there is no such folder.")
-    if path.exists():
-        names = [line.partition("=")[0] for _, line in meaningful_lines(path)]
-        ours = list(Addresses(dict.fromkeys(SERVICES, ""), "", "").environment())
-        if not path.is_file() or (path.stat().st_size and names != ours):
-            raise CannotRun(f"{path} exists and was not written by `ledgerline up`.")
-        path.unlink()
-
-
-def _write(path: Path, addresses: Addresses) -> None:
-    """Appears whole, and readable by its owner alone, since it holds the passwords."""
-    try:
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-            file.writelines(f"{name}={value}\n" for name, value in addresses.environment().items())
-        Path(file.name).replace(path)
-    except OSError as error:
-        raise CannotRun(f"Cannot write {path}: {error.strerror}.") from None

@@ -7,9 +7,9 @@ from pydantic_core import from_json
 
 from ledgerline_contracts import ERROR_STATUS, Error, ErrorCode, ErrorEnvelope, operations
 from ledgerline_contracts.operations import DataT, Operation
+from ledgerline_support.common.errors import Failure
+from ledgerline_support.common.text import shorten
 
-from ..errors import Failure
-from ..text import shorten
 from .http import Exchange
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -81,7 +81,7 @@ class Answer(Generic[DataT]):
         failure = Failure(f"{label(self.operation)} answers {wanted}", seen or str(self), look)
         failure.exchange = str(self.exchange)
         if self.exchange.timed_out:
-            failure.awaited, failure.margin = label(self.operation), 0.5
+            failure.timed_out, failure.margin = True, 0.5
         return failure
 
     def __str__(self) -> str:

@@ -1,6 +1,7 @@
 """The contract's operations, called on the judged stack."""
 
 import json
+import uuid
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -11,13 +12,16 @@ from ledgerline_contracts import Page, Service, deadlines
 from ledgerline_contracts.envelope import IDEMPOTENCY_HEADER, REQUEST_ID_HEADER
 from ledgerline_contracts.operations import DataT, Operation
 
-from ..waiting import Patience
-from .answers import Answer, label
+from .answers import Answer
 from .http import Exchange, Http
 
 ItemT = TypeVar("ItemT")
 
 _MAX_PAGES = 2_000
+
+
+def new_key() -> str:
+    return uuid.uuid4().hex
 
 
 class Request(TypedDict, total=False):
@@ -46,10 +50,9 @@ class Pending(Generic[DataT]):
 
 
 class Api:
-    def __init__(self, http: Http, urls: Mapping[Service, str], patience: Patience) -> None:
+    def __init__(self, http: Http, urls: Mapping[Service, str]) -> None:
         self.http = http
         self.urls = urls
-        self._patience = patience
         # Shown with a failure that has no exchange of its own. A successful read tells little.
         self.last_write_or_error: Exchange | None = None
 
@@ -80,11 +83,8 @@ class Api:
             succeeded = future.result().status == operation.status
             if operation.body or not succeeded:
                 self.last_write_or_error = future.result()
-            if succeeded:
-                self._patience.came(label(operation))
 
-        timeout = self._patience.allow(label(operation), deadlines.ANSWER)
-        future = self.http.submit(self.prepare(operation, **request), timeout)
+        future = self.http.submit(self.prepare(operation, **request), deadlines.ANSWER)
         future.add_done_callback(record)
         return Pending(operation, future)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from ledgerline_contracts import ChaosConfig, ChaosState, Service, deadlines, operations, preset
+from ledgerline_support.common.errors import require
+from ledgerline_support.common.waiting import eventually
 
-from ..errors import require
-from ..waiting import Patience
 from .answers import Answer
 from .api import Api, Pending
 
@@ -15,22 +15,22 @@ def _body(config: ChaosConfig) -> dict[str, object]:
 
 
 class ChaosControl:
-    def __init__(self, api: Api, patience: Patience) -> None:
-        self._api = api
-        self._patience = patience
+    def __init__(self, api: Api) -> None:
+        self.api = api
         # The body of the last PUT; None while the flags are untouched.
         self.last_sent: object = None
+        self.last_set: ChaosState | None = None
 
     def send(self, body: object) -> Pending[ChaosState]:
         self.last_sent = body
-        return self._api.send(operations.PUT_CHAOS, body=body)
+        return self.api.send(operations.PUT_CHAOS, body=body)
 
     def put(self, body: object) -> Answer[ChaosState]:
         return self.send(body).answer()
 
     def set(self, config: ChaosConfig) -> ChaosState:
-        before = self._api.get(operations.GET_CHAOS)
-        state = self.put(_body(config)).data
+        before = self.api.get(operations.GET_CHAOS)
+        state = self.last_set = self.put(_body(config)).data
         changes_index = ("missing_index" in before.flags) != ("missing_index" in config.flags)
         seconds = deadlines.CHAOS_INDEX_CHANGE if changes_index else deadlines.CHAOS_IN_EFFECT
         self.await_version(state.version, seconds)
@@ -40,10 +40,10 @@ class ChaosControl:
         """Makes the configuration clean again, if it was touched."""
         if self.last_sent not in (None, _body(preset("clean"))):
             clean = preset("clean")
-            self._patience.eventually("a reset", lambda: self.set(clean), deadlines.RECOVERY)
+            eventually(lambda: self.set(clean), deadlines.RECOVERY)
 
     def await_version(self, version: int, seconds: float) -> None:
-        behind = list(self._api.urls)
+        behind = list(self.api.urls)
 
         def all_report_it() -> None:
             seen = self._versions(behind)
@@ -55,8 +55,8 @@ class ChaosControl:
                 "how it follows the Redis key and channel ledgerline:chaos",
             )
 
-        self._patience.eventually("chaos", all_report_it, seconds)
+        eventually(all_report_it, seconds)
 
     def _versions(self, services: Iterable[Service]) -> dict[Service, int]:
-        asked = {service: self._api.send(operations.HEALTH[service]) for service in services}
+        asked = {service: self.api.send(operations.HEALTH[service]) for service in services}
         return {service: it.answer().data.chaos_version for service, it in asked.items()}

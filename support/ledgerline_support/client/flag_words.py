@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from ledgerline_contracts import FLAGS, ChaosConfig, preset
 from ledgerline_contracts.catalogue import PRESETS
+from ledgerline_support.common.errors import CannotRun, unknown
 
-from ..errors import CannotRun, unknown
 from .answers import problems
 
 

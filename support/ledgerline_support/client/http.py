@@ -14,7 +14,7 @@ from typing import Self
 
 import httpx
 
-from ..text import ms, shorten
+from ledgerline_support.common.text import ms, shorten
 
 MAX_ANSWER_BYTES = 1024 * 1024
 REFUSED = "the connection was refused"

@@ -1,0 +1,1 @@
+"""What the steps are written with. behave loads no steps from this folder."""

@@ -1,0 +1,87 @@
+"""Typed step decorators.
+
+A step gets the scenario's World in place of behave's context. What it returns is handed on: a
+later step takes it by a parameter that its pattern does not fill, annotated with its type.
+"""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar, get_origin
+
+import behave
+
+from ledgerline_contracts import SERVICES
+from ledgerline_support.common.errors import CannotRun, Skipped
+
+from .world import World
+
+StepT = TypeVar("StepT", bound=Callable[..., object])
+
+
+def vocabulary(name: str, pattern: str, convert: Callable[[str], object] = str) -> None:
+    """Lets steps say `{field:name}` for text that matches `pattern`."""
+
+    def parse(text: str) -> object:
+        return convert(text)
+
+    parse.pattern = pattern  # type: ignore[attr-defined]
+    behave.register_type(**{name: parse})
+
+
+def listed(words: str) -> list[str]:
+    """`a, b and c` as a list."""
+    return re.split(", | and ", words)
+
+
+_PART = f"(?:{'|'.join(SERVICES)}|Postgres|Redis)"
+vocabulary("Part", _PART, str.lower)
+vocabulary("Parts", f"{_PART} and {_PART}", lambda text: listed(text.lower()))
+vocabulary("Fault", "stopped|killed|frozen")
+
+
+def given(pattern: str) -> Callable[[StepT], StepT]:
+    return _step(behave.given(pattern))
+
+
+def when(pattern: str) -> Callable[[StepT], StepT]:
+    return _step(behave.when(pattern))
+
+
+def then(pattern: str) -> Callable[[StepT], StepT]:
+    return _step(behave.then(pattern))
+
+
+def _step(register: Callable[[Any], Any]) -> Callable[[StepT], StepT]:
+    def decorate(function: StepT) -> StepT:
+        @functools.wraps(function)
+        def run(context: Any, **words: object) -> None:
+            def act() -> None:
+                if "world" not in context:
+                    context.world, context.handed = World(context.trial.scene), None
+                context.world.table = [row.as_dict() for row in context.table or []]
+                taken = _taken(function, words, context.handed)
+                if (result := function(context.world, **words, **taken)) is not None:
+                    context.handed = result
+
+            try:
+                context.trial.take_step(act)
+            except Skipped:
+                context.scenario.skip()
+
+        register(run)
+        return function
+
+    return decorate
+
+
+def _taken(function: StepT, words: dict[str, object], handed: object) -> dict[str, object]:
+    for parameter in list(inspect.signature(function).parameters.values())[1:]:
+        unfilled = parameter.name not in words and parameter.default is parameter.empty
+        if unfilled and parameter.kind != parameter.VAR_KEYWORD:
+            kind = get_origin(parameter.annotation) or parameter.annotation
+            if not isinstance(handed, kind):
+                raise CannotRun(f"This step must follow one that gives {kind.__name__}.")
+            return {parameter.name: handed}
+    return {}

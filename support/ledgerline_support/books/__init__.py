@@ -1,1 +1,0 @@
-"""Checks that the money is right."""

@@ -1,0 +1,56 @@
+"""The options of `ledgerline export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+commands = typer.Typer()
+
+
+export = typer.Typer(help="Write out the contract, or the reference, for use in any language.")
+commands.add_typer(export, name="export")
+
+
+@export.command()
+def openapi(
+    service: Annotated[
+        str, typer.Option(envvar="LEDGERLINE_OPENAPI_SERVICE", metavar="NAME")
+    ] = "gateway",
+) -> None:
+    """Print one service's OpenAPI 3.1 document."""
+    from ledgerline_support.cli.export import print_openapi
+
+    print_openapi(service)
+
+
+@export.command()
+def jsonschema() -> None:
+    """Print every model as JSON Schema."""
+    from ledgerline_support.cli.export import print_json_schema
+
+    print_json_schema()
+
+
+@export.command()
+def sql() -> None:
+    """Print the SQL of the contract's tables."""
+    from ledgerline_support.cli.export import print_sql
+
+    print_sql()
+
+
+@export.command()
+def vectors() -> None:
+    """Print the test vectors for validation and rounding."""
+    from ledgerline_support.cli.export import print_vectors
+
+    print_vectors()
+
+
+@export.command(name="compose")
+def compose_project(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write the reference as a buildable Compose project."""
+    from ledgerline_support.cli.export import write_compose_project
+
+    write_compose_project(folder)

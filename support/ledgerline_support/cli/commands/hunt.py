@@ -1,0 +1,5 @@
+"""The options of `ledgerline hunt`."""
+
+import typer
+
+commands = typer.Typer()

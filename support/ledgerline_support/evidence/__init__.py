@@ -1,0 +1,1 @@
+"""Evidence read from outside the services, a module for each source."""

@@ -1,0 +1,1 @@
+"""How many calls one request caused, a module for each source."""

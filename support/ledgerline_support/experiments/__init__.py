@@ -1,1 +1,0 @@
-"""Off, on and off again: what each pathology is measured by."""

@@ -1,1 +1,0 @@
-"""Generated and hostile requests."""

@@ -1,0 +1,1 @@
+"""What the steps do, a package for each subject of the features."""

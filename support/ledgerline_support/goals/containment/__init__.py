@@ -1,0 +1,1 @@
+"""G3 and G9: crashes, outages and the stream."""

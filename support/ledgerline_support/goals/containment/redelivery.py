@@ -1,0 +1,59 @@
+"""Puts events on the stream as an at-least-once publisher, or a broken one, might."""
+
+import json
+from datetime import datetime, timedelta, timezone
+
+from ledgerline_contracts.events import (
+    DEAD_ENTRY_FIELD,
+    DEAD_GROUP_FIELD,
+    DEAD_STREAM,
+    EVENT_FIELD,
+    STREAM,
+)
+from ledgerline_contracts.services import CONSUMERS
+from ledgerline_support.common.errors import require
+from ledgerline_support.evidence.stream import Fields
+from ledgerline_support.oracle.books import Books
+from ledgerline_support.oracle.consumer_check import await_drained, await_published
+from ledgerline_support.stack.faults import Faults
+
+from .crashes import pay_past_frozen_consumers
+
+
+def consumed_events(books: Books, count: int) -> list[Fields]:
+    """Makes payments, and returns the scenario's events once both groups are done with them."""
+    await_published(books, books.bank.book_all(books.bank.purchases(books.bank.account, count)))
+    await_drained(books.stores)
+    return list(books.stream.entries)
+
+
+def deliver_in_reverse(books: Books, faults: Faults, count: int) -> None:
+    pay_past_frozen_consumers(books, faults, count)
+    # One transaction, so that what the groups skip is always added again.
+    with books.stores.redis.pipeline() as atomically:
+        for group in CONSUMERS:
+            atomically.xgroup_setid(STREAM, group, books.stream.position)
+        for fields in reversed(books.stream.entries):
+            atomically.xadd(STREAM, {"added_later": "", EVENT_FIELD: _respelt(fields[EVENT_FIELD])})
+        atomically.execute()
+    faults.restore()
+
+
+def _respelt(event: str) -> str:
+    booking = json.loads(event)["booking"]
+    time = datetime.fromisoformat(booking["created_at"]).astimezone(timezone(timedelta(hours=2)))
+    booking |= {"created_at": time.isoformat(), "added_later": True}
+    return json.dumps({"added_later": True, "booking": booking}, indent=1, sort_keys=True)
+
+
+def require_set_aside(books: Books, entries: dict[str, Fields]) -> None:
+    dead = books.stream.dead_entries()
+    for entry_id, fields in entries.items():
+        for group in CONSUMERS:
+            wanted = fields | {DEAD_GROUP_FIELD: group, DEAD_ENTRY_FIELD: entry_id}
+            require(
+                any(wanted.items() <= found.items() for found in dead),
+                f"{DEAD_STREAM} has an entry with the fields {wanted}",
+                [it for it in dead if it.get(DEAD_GROUP_FIELD) in (group, None)][:5],
+                f"what {group} does with an entry that is not a BookingEvent",
+            )

@@ -1,0 +1,1 @@
+"""G11: the web page."""

@@ -1,0 +1,1 @@
+"""G7 and G8: the baseline and the nightmare."""

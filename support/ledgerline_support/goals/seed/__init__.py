@@ -1,0 +1,1 @@
+"""G4: the seeded data."""

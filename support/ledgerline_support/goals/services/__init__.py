@@ -1,0 +1,1 @@
+"""G2: really seven services."""

@@ -1,0 +1,1 @@
+"""G1: a payment from end to end."""

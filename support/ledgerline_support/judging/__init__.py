@@ -1,1 +1,0 @@
-"""A run of the suite: selection, verdicts and reports."""

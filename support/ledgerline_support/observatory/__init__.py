@@ -1,0 +1,1 @@
+"""Keeps telemetry, and shows it on a page and in a terminal."""

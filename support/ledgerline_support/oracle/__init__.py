@@ -1,0 +1,1 @@
+"""What the books must be: the journal, the model and the serial order."""

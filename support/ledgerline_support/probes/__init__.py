@@ -1,1 +1,0 @@
-"""Evidence read from outside the services, one module per source."""

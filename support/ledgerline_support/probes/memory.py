@@ -1,7 +1,0 @@
-"""The resident memory of a service."""
-
-from ..stacks.stack import Stack
-
-
-def resident_mib(stack: Stack, name: str) -> float:
-    return stack.part(name).memory() / 2**20

@@ -1,0 +1,1 @@
+"""A run of the suite: selection, lanes, verdicts and reports."""

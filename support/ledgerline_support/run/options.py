@@ -1,0 +1,91 @@
+"""Options. Each is a `LEDGERLINE_` environment variable, and the command line wins over it."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from ledgerline_contracts.services import DEFAULT_SEED
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.targets.target import Target
+
+_TARGET_OPTIONS = ("service", "procfile", "compose", "attach", "project")
+
+
+class Options(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LEDGERLINE_", env_ignore_empty=True)
+
+    service: Annotated[list[str], NoDecode] = []
+    procfile: Path | None = None
+    compose: Annotated[list[Path], NoDecode] = []
+    attach: bool = False
+    project: str | None = None
+    stores: Literal["auto", "docker", "native"] = "auto"
+    postgres_image: str = "postgres:17.6"
+    redis_image: str = "redis:7.4.6"
+    seed: str = Field(DEFAULT_SEED, validation_alias="SEED")
+
+    tags: str = ""
+    scenario: Annotated[list[str], NoDecode] = []
+    full: bool = False
+    instrumented: bool = False
+    signals: Annotated[list[str], NoDecode] = []
+    calls_from: Literal["lines", "logql", "spans", "traceql"] = "lines"
+    loki: str | None = None
+    tempo: str | None = None
+    forward: Annotated[list[str], NoDecode] = []
+    watch: Annotated[list[Path], NoDecode] = []
+    known_failures: Path | None = None
+    report: Path | None = None
+    shuffle: int | None = None
+    repeat: PositiveInt = 1
+    examples: PositiveInt | None = None
+    fuzz_seed: int = 1
+
+    @field_validator("service", "compose", "scenario", "signals", "forward", "watch", mode="before")
+    @classmethod
+    def _one_per_line(cls, value: object) -> object:
+        if isinstance(value, str):
+            return [line.strip() for line in value.splitlines() if line.strip()]
+        return value
+
+    def target(self) -> Target:
+        # Each is imported on demand: the Docker libraries alone take a quarter of a second.
+        if self.attach or self.project:
+            from ledgerline_support.targets.attached.target import AttachedTarget
+
+            return AttachedTarget(self.project)
+        if self.compose:
+            from ledgerline_support.targets.compose.target import ComposeTarget
+
+            return ComposeTarget(tuple(self.compose), self.seed)
+        from ledgerline_support.targets.processes.commands import read_procfile, reference_with
+        from ledgerline_support.targets.processes.target import ProcessTarget
+        from ledgerline_support.targets.stores.throwaway import StoreChoice
+
+        commands = read_procfile(self.procfile) if self.procfile else reference_with(self.service)
+        stores = StoreChoice(self.stores, self.postgres_image, self.redis_image)
+        return ProcessTarget(commands, stores, self.seed)
+
+
+def load_options(**typed: Any) -> Options:
+    """Options from the environment and from those `typed` on the command line."""
+    given = {name: value for name, value in typed.items() if value not in (None, (), [])}
+    if given.keys() & set(_TARGET_OPTIONS):
+        # A target on the command line replaces the environment's; the two are never mixed.
+        given = {name: Options.model_fields[name].default for name in _TARGET_OPTIONS} | given
+    try:
+        options = Options(**given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        source = f"--{name.replace('_', '-')}" if name in given else f"LEDGERLINE_{name.upper()}"
+        raise CannotRun(f"{source}: {problem['msg']}, not {problem['input']!r}.") from None
+    named = [name for name in _TARGET_OPTIONS if getattr(options, name)]
+    if len({"attach" if name == "project" else name for name in named}) > 1:
+        raise CannotRun(f"Name one target, not {' and '.join(f'--{name}' for name in named)}.")
+    if not named and "stores" not in given and os.environ.get("GATEWAY_URL"):
+        options.attach = True
+    return options

@@ -1,0 +1,121 @@
+"""One scenario, from its first step to its verdict."""
+
+import json
+import re
+import time
+import traceback
+from collections.abc import Callable
+
+from ledgerline_support.common.errors import CannotRun, Failure, Inconclusive, Skipped
+from ledgerline_support.common.host import excuse
+from ledgerline_support.common.text import shorten
+from ledgerline_support.stack.connections import STORE_ERRORS
+
+from .results import Diagnosis, ScenarioResult, Verdict
+from .scene import Scene
+from .selection import Scenario, goal_of, id_of, name_of
+from .soundness import Upkeep
+
+_ALARMING = re.compile("error|exception|panic|fatal|traceback|warn", re.IGNORECASE)
+
+
+class Trial:
+    def __init__(self, scenario: Scenario, scene: Scene, upkeep: Upkeep) -> None:
+        self.scene = scene
+        self._scenario = scenario
+        self._upkeep = upkeep
+        self._started = time.monotonic()
+        self._log_starts = {name: part.log.position for name, part in scene.stack.parts.items()}
+        self._steps_begun = 0
+        self._verdict: Verdict = "pass"
+        self._diagnosis: Diagnosis | None = None
+
+    def take_step(self, action: Callable[[], None]) -> None:
+        step = list(self._scenario.all_steps)[self._steps_begun]
+        self._steps_begun += 1
+        try:
+            if self._upkeep.wreck:
+                raise self._upkeep.wreck
+            action()
+        except Exception as error:
+            self._record(error, f"{step.keyword} {step.name}", step.step_type == "given")
+            raise
+
+    def conclude(self, repeat_command: str) -> ScenarioResult:
+        """Puts the stack back as it was, and gives the verdict."""
+        if not self._diagnosis and self._steps_begun < len(list(self._scenario.all_steps)):
+            self._record(RuntimeError("a step has no definition"), "", in_setup=False)
+        for chore in (self.scene.cleanup.close, self.scene.faults.restore, self._inspect):
+            try:
+                chore()
+            except Exception as error:
+                if self._verdict in ("pass", "skipped"):
+                    self._record(error, "After the last step", in_setup=False)
+        if self._diagnosis and self._verdict != "skipped":
+            self._diagnosis.repeat = self.scene.stack.safe(repeat_command)
+        return ScenarioResult(
+            id=id_of(self._scenario),
+            name=name_of(self._scenario),
+            goal=goal_of(self._scenario),
+            tags=sorted(f"@{tag}" for tag in self._scenario.effective_tags),
+            verdict=self._verdict,
+            seconds=round(time.monotonic() - self._started, 3),
+            evidence=[self.scene.stack.safe(line) for line in self.scene.notes.evidence],
+            plots=self.scene.notes.plots,
+            diagnosis=self._diagnosis,
+        )
+
+    def _inspect(self) -> None:
+        if self._upkeep.wreck:
+            return
+        try:
+            self._upkeep.inspect(self.scene.faults.restarted)
+        finally:
+            if not self._upkeep.wreck:
+                self.scene.chaos.reset()
+
+    def _record(self, error: Exception, step: str, in_setup: bool) -> None:
+        safe = self.scene.stack.safe
+        self._verdict, message = self._judge(error)
+        self._diagnosis = Diagnosis(safe(shorten(message, 4000)), step, in_setup)
+        if self._verdict == "skipped" or error is self._upkeep.wreck:
+            return
+        if isinstance(error, Failure) and error.exchange:
+            self._diagnosis.exchanges = [safe(error.exchange)]
+        elif last := self.scene.api.last_write_or_error:
+            self._diagnosis.exchanges = [safe(f"# The last call that wrote or failed\n{last}")]
+        if (sent := self.scene.chaos.last_sent) is not None:
+            self._diagnosis.flags = safe(
+                shorten(sent.decode() if isinstance(sent, bytes) else json.dumps(sent), 600)
+            )
+        self._diagnosis.logs = {
+            name: [safe(line) for line in tail] for name, tail in self._log_tails(message).items()
+        }
+
+    def _judge(self, error: Exception) -> tuple[Verdict, str]:
+        if isinstance(error, Skipped):
+            return "skipped", str(error)
+        if isinstance(error, Inconclusive | CannotRun):
+            return "inconclusive", str(error)
+        if isinstance(error, STORE_ERRORS):
+            expected = "Postgres and Redis hold what the contract describes, and answer"
+            return "fail", str(Failure(expected, str(error).strip(), "`ledgerline export sql`"))
+        if not isinstance(error, Failure):
+            trace = "".join(traceback.format_exception(error, limit=-4))
+            return "inconclusive", f"The suite itself went wrong; please report this.\n{trace}"
+        stall = self.scene.stack.host.worst_stall(self._started)
+        if error.margin is not None and (reason := excuse(stall, error.margin)):
+            return "inconclusive", f"{reason}, enough to cause:\n{error}"
+        return "fail", str(error)
+
+    def _log_tails(self, message: str) -> dict[str, list[str]]:
+        """Of each part that the message names or that logged trouble during the scenario."""
+        tails = {}
+        for name, part in self.scene.stack.parts.items():
+            lines = part.log.tail(200, self._log_starts[name])
+            if "healthz" not in message:
+                lines = [line for line in lines if "healthz" not in line]
+            named = re.search(rf"\b{name}\b", message, re.IGNORECASE)
+            if lines and (named or any(map(_ALARMING.search, lines))):
+                tails[name] = lines[-12:]
+        return tails

@@ -1,1 +1,0 @@
-"""Starting, reaching and controlling the stack under judgement."""

@@ -1,0 +1,99 @@
+"""A part that is a process on this machine."""
+
+import io
+import pwd
+import signal
+import subprocess
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from ledgerline_support.stack.logs import Log
+
+from .guardian import Guardian
+from .process_tree import ProcessTree
+
+
+def as_user(user: pwd.struct_passwd | None) -> dict[str, Any]:
+    return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if user else {}
+
+
+@dataclass
+class Process:
+    name: str
+    command: list[str]
+    guardian: Guardian
+    environment: Mapping[str, str] | None = None
+    folder: Path | None = None
+    user: pwd.struct_passwd | None = None
+    stop_signal: signal.Signals = signal.SIGTERM
+    # What the guardian sends at the end of the run.
+    last_signal: signal.Signals = signal.SIGKILL
+
+    def __post_init__(self) -> None:
+        self.log = Log(self.name)
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        self.kill()
+        self._process = subprocess.Popen(
+            self.guardian.enrolled(self.command, self.last_signal),
+            stdin=self.guardian.pipe,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=self.environment,
+            cwd=self.folder,
+            start_new_session=True,
+            **as_user(self.user),
+        )
+        assert isinstance(self._process.stdout, io.BufferedReader)
+        self.log.follow(_chunks(self._process.stdout))
+
+    def stop(self) -> None:
+        self._end(self.stop_signal)
+
+    def kill(self) -> None:
+        self._end(signal.SIGKILL)
+
+    def freeze(self) -> None:
+        self._tree().send(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._tree().send(signal.SIGCONT)
+
+    def exit_code(self) -> int | None:
+        return self._process.poll() if self._process else 0
+
+    def memory(self) -> int:
+        return int(self._total(lambda member: member.memory_info().rss))
+
+    def cpu_seconds(self) -> float:
+        return self._total(lambda member: sum(member.cpu_times()[:4]))
+
+    def _total(self, figure: Callable[[psutil.Process], float]) -> float:
+        """Over the whole tree, since a command is often a wrapper such as `npm start`."""
+        total = 0.0
+        for member in self._tree().members():
+            with suppress(psutil.NoSuchProcess):
+                total += figure(member)
+        return total
+
+    def _tree(self) -> ProcessTree:
+        assert self._process
+        return ProcessTree(self._process.pid)
+
+    def _end(self, first_signal: signal.Signals) -> None:
+        if self._process:
+            self._tree().end(first_signal)
+            self._process.wait()
+            self.guardian.forget(self._process.pid)
+            self._process = None
+
+
+def _chunks(pipe: io.BufferedReader) -> Iterator[bytes]:
+    with pipe:
+        yield from iter(lambda: pipe.read1(65536), b"")

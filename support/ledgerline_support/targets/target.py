@@ -1,0 +1,47 @@
+"""What every way to get a stack offers."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Protocol
+
+from ledgerline_contracts import Service
+from ledgerline_support.stack.stack import Stack
+
+Announce = Callable[[str], None]
+# The variables that send a service's telemetry to the suite, given the address on this machine
+# at which that service can reach the suite.
+Exports = Callable[[Service, str], Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a throwaway stack's services are started."""
+
+    # Leaves the user's OTEL_ variables as they are.
+    instrumented: bool = False
+    # If given, whatever runs from the reference is its instrumented form.
+    exports: Exports | None = None
+    # Services that are not started yet.
+    hold_back: Collection[str] = ()
+
+
+class Target(Protocol):
+    """A plain value, which can be sent to another process."""
+
+    @property
+    def throwaway(self) -> bool:
+        """Whether each `open` gives a fresh stack of its own."""
+
+    def prepared(self, cleanup: ExitStack, announce: Announce) -> "Target":
+        """The same target, with the work done that all of its copies share."""
+
+    def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
+        """Starts or attaches to a stack. Closing `cleanup` undoes that, even half done."""
+
+
+def forget_libpq_variables() -> None:
+    """libpq lets variables such as PGHOSTADDR and PGSERVICE fill in what an address leaves out."""
+    for name in [name for name in os.environ if name.startswith("PG")]:
+        del os.environ[name]

@@ -1,0 +1,1 @@
+"""Requests in bulk: open-model load, the traffic mix and generated requests."""
