@@ -20,3 +20,5 @@ def start_logging() -> None:
         format="%(asctime)s %(levelname)s [%(request_id)s] %(message)s",
         handlers=[handler],
     )
+    # Uvicorn would repeat the stack trace that the handler of unhandled errors has logged.
+    logging.getLogger("uvicorn.error").addFilter(lambda it: "Exception in ASGI" not in str(it.msg))

@@ -30,6 +30,7 @@ _TIMEOUTS: dict[Service, float] = {
 class Peers:
     def __init__(self, runtime: Runtime) -> None:
         # A restarted container can come back at another address, so names are not cached.
+        # A limit on connections would be a bottleneck that no flag accounts for.
         connector = aiohttp.TCPConnector(limit=0, use_dns_cache=False)
         self._session = aiohttp.ClientSession(connector=connector)
         runtime.cleanup.push_async_callback(self._session.close)

@@ -41,7 +41,8 @@ async def _serve(service: Service) -> None:
             timeout_keep_alive=75,
             timeout_graceful_shutdown=1,
         )
-        # What exists by now lives for good, so the collector need never look at it.
+        # What exists by now lives for good. A collector that walked it again and again would
+        # pause the service, and put a tail on its latency that no flag accounts for.
         gc.freeze()
         gc.enable()
         log.info("%s serves on port %d", service, config.port)

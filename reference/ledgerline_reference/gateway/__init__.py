@@ -44,7 +44,7 @@ async def start(runtime: Runtime) -> Handlers:
 
 
 def _pass_on(peers: Peers, operation: Operation[BaseModel]) -> Handler:
-    async def handler(request: Request) -> BaseModel:
+    async def pass_on(request: Request) -> BaseModel:
         return await peers.call(
             operation,
             await parsing.body(request, operation.body) if operation.body else None,
@@ -52,11 +52,11 @@ def _pass_on(peers: Peers, operation: Operation[BaseModel]) -> Handler:
             query=parsing.page_query(request) if operation.paged else None,
         )
 
-    return handler
+    return pass_on
 
 
 def _file(path: str, file: Path) -> Route:
-    async def endpoint(_: Request) -> Response:
+    async def page_file(_: Request) -> Response:
         return FileResponse(file, headers={"Content-Security-Policy": "default-src 'self'"})
 
-    return Route(path, endpoint)
+    return Route(path, page_file)

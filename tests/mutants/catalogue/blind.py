@@ -73,7 +73,7 @@ MUTANTS = [
         'WHERE id <= $1", rows[-1]["id"]')),
     # Under unbounded_cache risk keeps memory up to the ceiling; what it gave back does not count.
     Mutant("released-memory-still-counts", "G6/risk-keeps-memory-*", Edit(
-        "risk.py", "self._kept.clear()\n            self._kept_bytes = 0", "self._kept.clear()")),
+        "risk.py", "self._kept.clear()\n        self._kept_bytes = 0", "self._kept.clear()")),
     # Users' text never goes into the lookup line, not even for a merchant that is listed.
     Mutant("lookup-line-names-the-hit", "G1/a-merchants-name-*", Edit(
         "sanctions.py", 'log.info("lookup in watchlist %s", asked.list_id or "1 to 8")',
