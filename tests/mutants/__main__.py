@@ -1,4 +1,4 @@
-"""Shows that the suite fails each mutant, by the scenarios that are meant for it."""
+"""Shows that the suite fails each mutant, and passes each legal variation."""
 
 import argparse
 import sys
@@ -10,7 +10,9 @@ from fnmatch import fnmatchcase
 from ledgerline_support.run.selection import all_scenarios, id_of, matches
 
 from .catalogue import all_mutants
-from .verdict import escape, judge
+from .legal import all_variations
+from .mutant import Variation
+from .verdict import escape, false_alarm, judge
 
 parser = argparse.ArgumentParser(prog="tox -e mutants --", description=__doc__)
 parser.add_argument("names", nargs="*", default=["*"], help="mutants; * is a wildcard")
@@ -26,22 +28,30 @@ def hunt(mutant):
     started = time.monotonic()
     ids = [it for it in IDS if any(matches(pattern, it) for pattern in mutant.catchers)]
     finished = judge(mutant, *(f"--scenario={it}" for it in ids))
-    reason = escape(mutant, finished)
-    lines = [
-        f"{'ESCAPED' if reason else 'caught '} {mutant.name} ({time.monotonic() - started:.0f} s)"
-    ]
+    if isinstance(mutant, Variation):
+        reason = false_alarm(finished)
+        word = "BLAMED " if reason else "passed "
+    else:
+        reason = escape(mutant, finished)
+        word = "ESCAPED" if reason else "caught "
+    lines = [f"{word} {mutant.name} ({time.monotonic() - started:.0f} s)"]
     if reason:
         lines.append(textwrap.indent(reason, "    "))
     elif options.verbose:
         lines += [
             textwrap.indent(it["diagnosis"]["message"], "    ")
             for it in finished.report["scenarios"]
+            if it["diagnosis"]
         ]
     print("\n".join(lines), flush=True)
     return not reason
 
 
-chosen = [it for it in all_mutants() if any(fnmatchcase(it.name, name) for name in options.names)]
+chosen = [
+    it
+    for it in [*all_mutants(), *all_variations()]
+    if any(fnmatchcase(it.name, name) for name in options.names)
+]
 for name in options.names:
     if not any(fnmatchcase(it.name, name) for it in chosen):
         parser.error(f"no mutant is called {name!r}; --list names them")

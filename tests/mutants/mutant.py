@@ -6,8 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from ledgerline_contracts import SERVICES
 from ledgerline_support.common.layout import package_folder
-from ledgerline_support.targets.processes.commands import NAMES
 
 # Saves each patch from bringing its own imports.
 PRELUDE = "import asyncio, json, os, random, re, time\n"
@@ -15,15 +15,16 @@ PRELUDE = "import asyncio, json, os, random, re, time\n"
 
 @dataclass(frozen=True)
 class Edit:
-    """`file` is below ledgerline_reference, or below ledgerline_contracts if it says contracts/."""
+    """`file` is in the reference, unless it starts with contracts/ or instrumented/."""
 
     file: str
     old: str
     new: str
 
     def place(self):
-        if self.file.startswith("contracts/"):
-            return "ledgerline_contracts", self.file.removeprefix("contracts/")
+        folder, _, rest = self.file.partition("/")
+        if folder in ("contracts", "instrumented"):
+            return f"ledgerline_{folder}", rest
         return "ledgerline_reference", self.file
 
     def apply_to(self, text):
@@ -41,13 +42,20 @@ def before(file, anchor, code):
 
 
 class Mutant:
-    def __init__(self, name, catchers, *edits, throws=False):
+    def __init__(
+        self, name, catchers, *edits, breaks="", throws=False, options=(), instrumented=False
+    ):
         self.name = name
         # Scenario ids or patterns. Every scenario that they match must fail.
         self.catchers = catchers.split()
         self.edits = edits
+        # The ids of the rules that it breaks.
+        self.breaks = breaks.split()
         # Whether an exception in a service is the fault itself, and not a slip in the patch.
         self.throws = throws
+        # Further words for `ledgerline check`.
+        self.options = list(options)
+        self.package = "ledgerline_instrumented" if instrumented else "ledgerline_reference"
 
     def patched_files(self):
         files = {}
@@ -61,14 +69,17 @@ class Mutant:
 
     def write(self, folder: Path):
         """Writes the mutated stack, and returns its Procfile. The suite's own code is untouched."""
-        for package in ("ledgerline_contracts", "ledgerline_reference"):
+        for package in {"ledgerline_contracts", "ledgerline_reference", self.package}:
             shutil.copytree(package_folder(package), folder / package)
         for (package, name), text in self.patched_files().items():
             (folder / package / name).write_text(text)
         # A Procfile's commands run in its folder, where `-m` finds the copies first.
         python = f"exec env -u PYTHONSAFEPATH {shlex.quote(sys.executable)}"
         procfile = folder / "Procfile"
-        procfile.write_text(
-            "".join(f"{it}: {python} -m ledgerline_reference {it}\n" for it in NAMES)
-        )
+        lines = [f"{it}: {python} -m {self.package} {it}\n" for it in SERVICES]
+        procfile.write_text("".join(lines) + f"seed: {python} -m ledgerline_reference seed\n")
         return procfile
+
+
+class Variation(Mutant):
+    """A patch that keeps the rules. Every scenario that its patterns match must pass."""

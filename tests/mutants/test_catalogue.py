@@ -3,10 +3,12 @@ import pytest
 from ledgerline_contracts import FLAGS
 from ledgerline_support.run.selection import all_scenarios, id_of, matches
 from tests.mutants.catalogue import all_mutants
+from tests.mutants.legal import all_variations
 from tests.mutants.mutant import Edit, Mutant
 from tests.mutants.verdict import escape
 
 MUTANTS = all_mutants()
+PATCHES = [*MUTANTS, *all_variations()]
 IDS = [id_of(scenario) for scenario in all_scenarios()]
 
 
@@ -16,20 +18,20 @@ def test_every_scenario_has_a_mutant_to_catch():
 
 
 def test_every_mutant_names_scenarios_that_exist():
-    patterns = [pattern for mutant in MUTANTS for pattern in mutant.catchers or ["(none)"]]
+    patterns = [pattern for mutant in PATCHES for pattern in mutant.catchers or ["(none)"]]
     assert [pattern for pattern in patterns if not any(matches(pattern, it) for it in IDS)] == []
 
 
 def test_names_are_unique_and_each_pathology_has_its_three():
-    names = [mutant.name for mutant in MUTANTS]
+    names = [mutant.name for mutant in PATCHES]
     assert len(set(names)) == len(names)
     assert {f"{flag}-{way}" for flag in FLAGS for way in ("inert", "stuck", "faked")} <= set(names)
 
 
-@pytest.mark.parametrize("mutant", MUTANTS, ids=lambda mutant: mutant.name)
+@pytest.mark.parametrize("mutant", PATCHES, ids=lambda mutant: mutant.name)
 def test_the_patch_applies_and_compiles(mutant):
     files = mutant.patched_files()
-    assert files
+    assert files or mutant.options
     for (_, name), text in files.items():
         if name.endswith(".py"):
             compile(text, name, "exec")

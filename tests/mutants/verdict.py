@@ -9,7 +9,8 @@ from tests.commands import check
 def judge(mutant, *options):
     with tempfile.TemporaryDirectory(prefix="ledgerline-mutant-") as name:
         folder = Path(name)
-        return check(folder / "report", "--procfile", mutant.write(folder), *options, timeout=900)
+        words = ["--procfile", mutant.write(folder), *mutant.options, *options]
+        return check(folder / "report", *words, timeout=900)
 
 
 def escape(mutant, finished):
@@ -20,6 +21,20 @@ def escape(mutant, finished):
         if reason := _not_caught(mutant, scenario):
             return f"{scenario['id']}: {reason}"
     return None
+
+
+def false_alarm(finished):
+    """Why a legal variation did not pass, or None if it did."""
+    if not finished.report:
+        return f"no verdict: {finished.stderr.strip()}"
+    return (
+        "\n".join(
+            f"{it['id']}: {it['verdict']} {it['diagnosis']['message']}"
+            for it in finished.report["scenarios"]
+            if it["verdict"] != "pass"
+        )
+        or None
+    )
 
 
 def _not_caught(mutant, scenario):

@@ -18,6 +18,8 @@ class Failure(AssertionError):
         self.exchange = ""
         # Whether the suite waited for something in vain.
         self.timed_out = False
+        # Whether it would still be wrong however long the suite waited.
+        self.lasting = False
         # A host that stalled for this many seconds could cause the same; None if no stall could.
         self.margin: float | None = None
 

@@ -41,5 +41,5 @@ def eventually(check: Callable[[], object], seconds: float) -> None:
         assert last
         last.expected += f", within {seconds:g} s"
         last.timed_out = True
-        last.margin = seconds / 2
+        last.margin = None if last.lasting else seconds / 2
         raise last

@@ -1,16 +1,18 @@
 """Options. Each is a `LEDGERLINE_` environment variable, and the command line wins over it."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ledgerline_contracts.services import DEFAULT_SEED
-from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.errors import CannotRun, unknown
 from ledgerline_support.targets.target import Target
 
+SIGNALS = ("metrics", "logs", "traces")
 _TARGET_OPTIONS = ("service", "procfile", "compose", "attach", "project")
 
 
@@ -31,7 +33,7 @@ class Options(BaseSettings):
     scenario: Annotated[list[str], NoDecode] = []
     full: bool = False
     instrumented: bool = False
-    signals: Annotated[list[str], NoDecode] = []
+    signals: Annotated[frozenset[str], NoDecode] = frozenset()
     calls_from: Literal["lines", "logql", "spans", "traceql"] = "lines"
     loki: str | None = None
     tempo: str | None = None
@@ -41,15 +43,34 @@ class Options(BaseSettings):
     report: Path | None = None
     shuffle: int | None = None
     repeat: PositiveInt = 1
+    jobs: Annotated[int, Field(ge=1, le=32)] | None = None
+    failed: bool = False
+    fail_fast: bool = False
+    keep: bool = False
+    verbose: bool = False
     examples: PositiveInt | None = None
     fuzz_seed: int = 1
 
-    @field_validator("service", "compose", "scenario", "signals", "forward", "watch", mode="before")
+    @field_validator("service", "compose", "scenario", "forward", "watch", mode="before")
     @classmethod
     def _one_per_line(cls, value: object) -> object:
         if isinstance(value, str):
             return [line.strip() for line in value.splitlines() if line.strip()]
         return value
+
+    @field_validator("signals", mode="before")
+    @classmethod
+    def _known_signals(cls, value: str | Iterable[str]) -> frozenset[str]:
+        text = value if isinstance(value, str) else " ".join(value)
+        named = frozenset(text.lower().replace(",", " ").split())
+        for name in sorted(named - {*SIGNALS, "all"}):
+            raise unknown("signal", name, [*SIGNALS, "all"])
+        return frozenset(SIGNALS) if "all" in named else named
+
+    @model_validator(mode="after")
+    def _telemetry_retires_g10(self) -> Self:
+        self.instrumented |= bool(self.signals) or self.calls_from != "lines"
+        return self
 
     def target(self) -> Target:
         # Each is imported on demand: the Docker libraries alone take a quarter of a second.

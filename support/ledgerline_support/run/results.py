@@ -21,6 +21,7 @@ GOALS = {
     "G9": "Failure containment",
     "G10": "No observability yet",
     "G11": "Frontend served",
+    "G12": "Telemetry",
 }
 
 
@@ -78,6 +79,7 @@ class Report:
     suite_digest: str
     conformance: Conformance = "partial"
     instrumented: bool = False
+    signals: list[str] = field(default_factory=list)
     seconds: float = 0.0
     scenarios: list[ScenarioResult] = field(default_factory=list)
 

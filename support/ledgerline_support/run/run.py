@@ -14,7 +14,7 @@ from .options import Options
 from .reports import prepare_folder, write_reports
 from .results import Report
 from .scene import Fuzzing, Scene
-from .selection import Scenario, all_scenarios, id_of
+from .selection import Scenario, all_scenarios, applies, id_of
 from .soundness import Upkeep
 from .testbed import open_testbed
 from .trial import Trial
@@ -48,6 +48,7 @@ class Run:
             reference_services=list(self._stack.reference_services),
             suite_digest=suite_digest(),
             instrumented=settings.instrumented,
+            signals=sorted(settings.signals),
         )
         console.opening(self.report, time.monotonic() - started)
 
@@ -104,9 +105,7 @@ class Run:
 
 
 def _require_everything(settings: Options, chosen: list[Scenario]) -> None:
-    judged = [
-        it for it in all_scenarios() if not (settings.instrumented and "G10" in it.effective_tags)
-    ]
+    judged = [it for it in all_scenarios() if applies(it, settings)]
     if settings.known_failures or len(chosen) < len(judged):
         raise CannotRun(
             "--full judges every scenario, so it takes no filter and no known failures."

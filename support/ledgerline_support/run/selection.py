@@ -11,7 +11,7 @@ from behave.tag_expression import make_tag_expression
 from ledgerline_support.common.errors import CannotRun, unknown
 from ledgerline_support.common.layout import SUITE
 
-from .options import Options
+from .options import SIGNALS, Options
 from .results import GOALS
 
 # behave's model has no type annotations.
@@ -64,16 +64,25 @@ def select(offered: list[Scenario], settings: Options, behave_tags: str) -> list
         chosen = [
             it for it in chosen if "slow" not in it.effective_tags or id_of(it).lower() in named
         ]
-    if settings.instrumented:
-        chosen = [it for it in chosen if goal_of(it) != "G10"]
+    if chosen and all(goal_of(it) == "G12" and not applies(it, settings) for it in chosen):
+        raise CannotRun("These scenarios judge telemetry. Name the signals, as in --signals all.")
+    chosen = [it for it in chosen if applies(it, settings)]
     if not chosen:
         _require_known_tags(behave_tags)
         raise CannotRun("No scenario is selected, so nothing was judged.")
     return chosen
 
 
+def applies(scenario: Scenario, settings: Options) -> bool:
+    """G10 is for a stack with no telemetry, and G12 for one with the signals that it needs."""
+    if goal_of(scenario) == "G12":
+        needed = {it for it in SIGNALS if f"needs.{it}" in scenario.effective_tags}
+        return bool(settings.signals) and needed <= settings.signals
+    return not (settings.instrumented and goal_of(scenario) == "G10")
+
+
 def _tags_in(expression: str) -> set[str]:
-    return set(re.findall(r"[\w.*?]+", expression)) - {"and", "or", "not"}
+    return set(re.findall(r"\w[\w.*?-]*|[*?][\w.*?-]*", expression)) - {"and", "or", "not"}
 
 
 def _require_known_tags(expression: str) -> None:

@@ -1,7 +1,7 @@
 """The options of `ledgerline check`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -40,6 +40,21 @@ def check(
     ] = None,
     instrumented: Annotated[
         bool | None, option("--instrumented", "The stack has observability, so retire G10.")
+    ] = None,
+    signals: Annotated[
+        list[str] | None,
+        option("--signals", "Judge telemetry too: metrics, logs, traces or all.", "LIST"),
+    ] = None,
+    calls_from: Annotated[
+        Literal["lines", "logql", "spans", "traceql"] | None,
+        option("--calls-from", "Where calls between services are counted. Default: lines."),
+    ] = None,
+    loki: Annotated[str | None, option("--loki", "The Loki for --calls-from logql.", "URL")] = None,
+    tempo: Annotated[
+        str | None, option("--tempo", "The Tempo for --calls-from traceql.", "URL")
+    ] = None,
+    forward: Annotated[
+        list[str] | None, option("--forward", "Pass telemetry on, by OTLP. Repeatable.", "URL")
     ] = None,
     known_failures: Annotated[
         Path | None, option("--known-failures", "Ids that are expected to fail.", "FILE")
