@@ -90,7 +90,6 @@ def test_three_runs_at_once_ignore_each_other_and_stray_variables(traces):
         ("risk=echo out of $POSTGRES_DSN; exit 3", "risk exited with 3: out of postgresql://"),
         ("risk=no-such-program", "no-such-program: not found"),
         ("seed=echo disk full; exit 1", "seed exited with 1: disk full"),
-        ("fx=sleep 600 & echo waiting; wait", "fx sits idle and is not ready"),
     ],
 )
 def test_what_will_not_start_is_named_with_its_last_words(traces, service, says):

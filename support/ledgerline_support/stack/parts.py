@@ -32,8 +32,6 @@ class Part(Protocol):
     def memory(self) -> int:
         """Resident bytes."""
 
-    def cpu_seconds(self) -> float: ...
-
 
 def last_words(part: Part, what_happened: str) -> str:
     if part.exit_code() is not None:

@@ -14,6 +14,7 @@ from ledgerline_contracts import (
     Health,
     SeedManifest,
     Service,
+    deadlines,
     operations,
 )
 from ledgerline_support.client.answers import Answer, problems
@@ -58,6 +59,8 @@ class Stack:
 
         # What follows is filled in by the target, as far as it can offer it.
         self.parts: dict[str, Part] = {}
+        # Tells the user what a long wait is for.
+        self.announce: Callable[[str], None] = lambda _: None
         self.reference_services: list[Service] = []
         # Makes the seed command, for a database on the stack's server and a value of SEED.
         self.seeder: Callable[[str, str], Part] | None = None
@@ -65,6 +68,10 @@ class Stack:
         self.exporters: Callable[[], list[str]] | None = None
         # The address on this machine at which the services can reach the suite.
         self.suite_host = LOOPBACK
+        # Why the services cannot reach the suite, if they cannot.
+        self.out_of_reach = ""
+        # Where this machine reaches what the user's own files put at a URL, such as their Loki.
+        self.reach: Callable[[str], str] = lambda url: url
         # Sets the variables that a stopped service gets at its next start, over its usual ones.
         self.override: Callable[[Service, Mapping[str, str]], None] | None = None
 
@@ -100,7 +107,7 @@ class Stack:
             raise answer.failure(f"with contract_version {CONTRACT_VERSION}", seen)
         return answer.data
 
-    def start(self, names: Iterable[str]) -> None:
+    def start(self, names: Iterable[str], seconds: float = deadlines.START) -> None:
         """Starts parts side by side, and returns when all of them answer."""
         parts = [self.parts[name] for name in names]
         if len(parts) == 1:
@@ -109,10 +116,10 @@ class Stack:
         else:
             with ThreadPoolExecutor() as threads:
                 list(threads.map(lambda part: part.start(), parts))
-        self.await_answers(parts)
+        self.await_answers(parts, seconds)
 
-    def await_answers(self, parts: list[Part]) -> None:
-        await_ready(parts, self._probe)
+    def await_answers(self, parts: list[Part], seconds: float = deadlines.START) -> None:
+        await_ready(parts, self._probe, seconds, lambda words: self.announce(self.safe(words)))
 
     def _probe(self, name: Any) -> None:
         if name in SERVICES:

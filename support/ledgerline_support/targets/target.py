@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Protocol
 
-from ledgerline_contracts import Service
+from ledgerline_contracts import Service, deadlines
 from ledgerline_support.stack.stack import Stack
 
 Announce = Callable[[str], None]
@@ -25,6 +25,11 @@ class Launch:
     exports: Exports | None = None
     # Services that are not started yet.
     hold_back: Collection[str] = ()
+    # How long the services have to answer at first. Only a spare copy may get less than the rules
+    # give: one that waits for a lock which the first copy holds is then given up early.
+    patience: float = deadlines.START
+    # The services' TZ: far from UTC, so that local time cannot pass for it. None leaves it alone.
+    time_zone: str | None = "Asia/Kathmandu"
 
 
 class Target(Protocol):

@@ -4,7 +4,7 @@ import io
 import pwd
 import signal
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ import psutil
 from ledgerline_support.stack.logs import Log
 
 from .guardian import Guardian
-from .process_tree import ProcessTree
+from .process_tree import GRACE, ProcessTree
 
 
 def as_user(user: pwd.struct_passwd | None) -> dict[str, Any]:
@@ -53,8 +53,8 @@ class Process:
         assert isinstance(self._process.stdout, io.BufferedReader)
         self.log.follow(_chunks(self._process.stdout))
 
-    def stop(self) -> None:
-        self._end(self.stop_signal)
+    def stop(self, grace: float = GRACE) -> None:
+        self._end(self.stop_signal, grace)
 
     def kill(self) -> None:
         self._end(signal.SIGKILL)
@@ -69,26 +69,23 @@ class Process:
         return self._process.poll() if self._process else 0
 
     def memory(self) -> int:
-        return int(self._total(lambda member: member.memory_info().rss))
-
-    def cpu_seconds(self) -> float:
-        return self._total(lambda member: sum(member.cpu_times()[:4]))
-
-    def _total(self, figure: Callable[[psutil.Process], float]) -> float:
         """Over the whole tree, since a command is often a wrapper such as `npm start`."""
-        total = 0.0
-        for member in self._tree().members():
+        total = 0
+        for member in self.members():
             with suppress(psutil.NoSuchProcess):
-                total += figure(member)
+                total += member.memory_info().rss
         return total
+
+    def members(self) -> list[psutil.Process]:
+        return self._tree().members() if self._process else []
 
     def _tree(self) -> ProcessTree:
         assert self._process
         return ProcessTree(self._process.pid)
 
-    def _end(self, first_signal: signal.Signals) -> None:
+    def _end(self, first_signal: signal.Signals, grace: float = GRACE) -> None:
         if self._process:
-            self._tree().end(first_signal)
+            self._tree().end(first_signal, grace)
             self._process.wait()
             self.guardian.forget(self._process.pid)
             self._process = None

@@ -19,10 +19,11 @@ class Commands:
     own: dict[str, str]
     folder: Path | None = None
 
-    def of(self, name: str) -> list[str]:
+    def of(self, name: str, instrumented: bool = False) -> list[str]:
         if name in self.own:
             return ["/bin/sh", "-c", self.own[name]]
-        return [sys.executable, "-P", "-m", "ledgerline_reference", name]
+        package = "ledgerline_instrumented" if instrumented else "ledgerline_reference"
+        return [sys.executable, "-P", "-m", package, name]
 
 
 def reference_with(replacements: list[str]) -> Commands:

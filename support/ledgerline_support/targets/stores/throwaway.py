@@ -4,9 +4,10 @@ import os
 import secrets
 import shutil
 import signal
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -26,7 +27,11 @@ _POSTGRES_OPTIONS = [
     "--fsync=off",
     # Unlike the default, this leaves nothing outside the data folder when Postgres is killed.
     "--dynamic_shared_memory_type=mmap",
+    # Tables that are filled as they are made skip the log, which leaves less to write and to copy.
+    "--wal_level=minimal",
+    "--max_wal_senders=0",
 ]
+_SHUTDOWN_SECONDS = 60
 _REDIS_OPTIONS = ["--appendonly", "yes", "--save", ""]
 
 
@@ -37,7 +42,19 @@ class StoreChoice:
     redis_image: str
 
 
-def _docker_has_images(choice: StoreChoice, announce: Callable[[str], None]) -> bool:
+@dataclass(frozen=True)
+class Snapshot:
+    """The folders of native stores that have stopped, from which copies can start."""
+
+    password: str
+    programs: dict[str, Path]
+    folders: dict[str, Path]
+
+
+def settled(choice: StoreChoice, announce: Callable[[str], None]) -> StoreChoice:
+    """The choice with `auto` decided, and with the images at hand if it needs any."""
+    if choice.kind == "native":
+        return choice
     from ledgerline_support.targets.control.containers import require_images
 
     try:
@@ -46,14 +63,17 @@ def _docker_has_images(choice: StoreChoice, announce: Callable[[str], None]) -> 
         if choice.kind == "docker":
             raise
         announce(f"{error} Using native stores.")
-        return False
-    return True
+        return replace(choice, kind="native")
+    return replace(choice, kind="docker")
 
 
 class ThrowawayStores:
-    def __init__(self, guardian: Guardian, cleanup: ExitStack) -> None:
+    def __init__(self, guardian: Guardian, cleanup: ExitStack, source: Snapshot | None) -> None:
         self._guardian = guardian
-        self._password = secrets.token_hex(16)
+        self._source = source
+        self._password = source.password if source else secrets.token_hex(16)
+        self._programs = dict(source.programs) if source else {}
+        self._folders: dict[str, Path] = {}
         self._postgres_port, self._redis_port = reserve_port(cleanup), reserve_port(cleanup)
         self.postgres_dsn = (
             f"postgresql://{_USER}:{self._password}@{LOOPBACK}:{self._postgres_port}"
@@ -61,16 +81,25 @@ class ThrowawayStores:
         )
         self.redis_url = f"redis://:{self._password}@{LOOPBACK}:{self._redis_port}/0"
 
-    def launch(
-        self, choice: StoreChoice, announce: Callable[[str], None]
-    ) -> tuple[str, list[Part]]:
-        """Starts both without waiting for them, and says in which way."""
-        if choice.kind != "native" and _docker_has_images(choice, announce):
-            return "Docker", self._in_containers(choice)
-        parts: list[Part] = [self._native_redis(announce), self._native_postgres(announce)]
+    def launch(self, choice: StoreChoice, announce: Callable[[str], None]) -> list[Part]:
+        """Starts both without waiting for them. The choice is a settled one."""
+        if choice.kind == "docker":
+            return self._in_containers(choice)
+        if not self._source:
+            self._programs["redis"] = binaries.find("redis-server", announce)
+            self._programs["postgres"] = binaries.find("postgres", announce)
+        parts: list[Part] = []
+        for make in (self._native_redis, self._native_postgres):
+            parts.append(make())
+            parts[-1].start()
+        return parts
+
+    def snapshot(self, parts: Iterable[Part]) -> Snapshot:
+        """Ends the native stores. Their folders last as long as the guardian."""
         for part in parts:
-            part.start()
-        return "native", parts
+            assert isinstance(part, Process)
+            part.stop(_SHUTDOWN_SECONDS)
+        return Snapshot(self._password, self._programs, self._folders)
 
     def _in_containers(self, choice: StoreChoice) -> list[Part]:
         from ledgerline_support.targets.control import containers
@@ -99,34 +128,43 @@ class ThrowawayStores:
         )
         return [redis, postgres]
 
-    def _native_postgres(self, announce: Callable[[str], None]) -> Process:
-        program = binaries.find("postgres", announce)
-        folder = self._folder({"password": self._password})
-        initdb = [str(program.with_name("initdb")), "-D", "data", "-U", _USER, "--no-sync"]
-        initdb += ["--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--locale=C"]
-        run_to_end(self._process("postgres", initdb, folder), 60)
+    def _native_postgres(self) -> Process:
+        program = self._programs["postgres"]
+        self._make_folder("postgres", {"password": self._password})
+        if not self._source:
+            initdb = [str(program.with_name("initdb")), "-D", "data", "-U", _USER, "--no-sync"]
+            initdb += ["--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--locale=C"]
+            run_to_end(self._process("postgres", initdb), 60)
         server = [str(program), "-D", "data", "-h", LOOPBACK, "-p", str(self._postgres_port)]
-        process = self._process("postgres", [*server, "-k", "", *_POSTGRES_OPTIONS], folder)
+        process = self._process("postgres", [*server, "-k", "", *_POSTGRES_OPTIONS])
         # SIGTERM would wait for every client to leave, and SIGKILL would leave shared memory.
         process.stop_signal, process.last_signal = signal.SIGINT, signal.SIGQUIT
         return process
 
-    def _native_redis(self, announce: Callable[[str], None]) -> Process:
-        program = binaries.find("redis-server", announce)
+    def _native_redis(self) -> Process:
         # In a file, because other users can read a command line.
-        folder = self._folder({"redis.conf": f"requirepass {self._password}\n"})
-        command = [str(program), "redis.conf", "--bind", LOOPBACK, "--port", str(self._redis_port)]
-        return self._process("redis", [*command, *_REDIS_OPTIONS], folder)
+        self._make_folder("redis", {"redis.conf": f"requirepass {self._password}\n"})
+        command = [str(self._programs["redis"]), "redis.conf", "--bind", LOOPBACK]
+        return self._process("redis", [*command, "--port", str(self._redis_port), *_REDIS_OPTIONS])
 
-    def _folder(self, files: dict[str, str]) -> Path:
-        folder = self._guardian.folder()
-        for name, text in files.items():
-            (folder / name).write_text(text)
-        if user := binaries.store_user():
-            for path in [folder, *folder.iterdir()]:
-                shutil.chown(path, user.pw_uid, user.pw_gid)
-        return folder
+    def _make_folder(self, name: str, files: dict[str, str]) -> None:
+        try:
+            folder = self._folders[name] = self._guardian.folder()
+            for file, text in files.items():
+                (folder / file).write_text(text)
+            if user := binaries.store_user():
+                for path in [folder, *folder.iterdir()]:
+                    shutil.chown(path, user.pw_uid, user.pw_gid)
+        except OSError as error:
+            raise CannotRun(
+                f"Cannot write {name}'s files in {tempfile.gettempdir()}: {error.strerror}."
+            ) from None
+        if self._source:
+            # As the stores' user, so that the copies are that user's too.
+            copy = ["cp", "-Rp", f"{self._source.folders[name]}/.", "."]
+            run_to_end(self._process(name, copy), 60)
 
-    def _process(self, name: str, command: list[str], folder: Path) -> Process:
+    def _process(self, name: str, command: list[str]) -> Process:
         environment = {"PATH": os.defpath, "LC_ALL": "C"}
-        return Process(name, command, self._guardian, environment, folder, binaries.store_user())
+        folder, user = self._folders[name], binaries.store_user()
+        return Process(name, command, self._guardian, environment, folder, user)
