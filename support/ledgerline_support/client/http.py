@@ -3,21 +3,21 @@
 import asyncio
 import re
 import shlex
-import ssl
 import threading
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Self
 
-import httpx
+import uvloop
 
 from ledgerline_support.common.text import ms, shorten
 
-MAX_ANSWER_BYTES = 1024 * 1024
-REFUSED = "the connection was refused"
+from .connection import MAX_ANSWER_BYTES, REFUSED, Connection, tls_context
+from .messages import Headers, chunk, request_head
+
+__all__ = ["MAX_ANSWER_BYTES", "REFUSED", "Exchange", "Http"]
 
 
 @dataclass
@@ -63,83 +63,102 @@ def _text(content: bytes, length: int) -> str:
     return shorten(content.decode(errors="backslashreplace"), length)
 
 
-async def _in_chunks(content: bytes) -> AsyncIterator[bytes]:
-    """Breaks off inside each character of several bytes, for long enough to make a new read."""
-    for chunk in re.split(b"(?<=[\xc0-\xff])", content):
-        yield chunk
-        await asyncio.sleep(0.01)
+class _SingleUse(Connection):
+    """Never reused, so the server cannot close it for being idle just as we send on it."""
+
+    def __init__(self, exchange: Exchange, max_bytes: int) -> None:
+        super().__init__(max_bytes)
+        self.exchange = exchange
+        self.outcome: Future[Exchange] = Future()
+
+    async def send(self) -> None:
+        try:
+            await self._send()
+        except Exception as error:
+            # The caller's mistake, which must not pass for the target's silence.
+            self.outcome.set_exception(error)
+
+    async def _send(self) -> None:
+        exchange, content = self.exchange, self.exchange.request_body or b""
+        chunked = "Transfer-Encoding" in exchange.request_headers
+        length = None if chunked else len(content)
+        try:
+            origin, head = request_head(
+                exchange.method, exchange.url, exchange.request_headers, length
+            )
+        except ValueError as error:
+            self.fail(f"not a valid request ({error})")
+            return
+        await self.open(origin, head if chunked else head + content)
+        if chunked:
+            # Breaks off inside each character of several bytes, long enough to make a new read.
+            for piece in filter(None, re.split(b"(?<=[\xc0-\xff])", content)):
+                self.write(chunk(piece))
+                await asyncio.sleep(0.01)
+            self.write(chunk(b""))
+
+    def answered(self) -> None:
+        self.exchange.status, self.exchange.body = self.status, bytes(self.body)
+        self._finish()
+
+    def failed(self, problem: str) -> None:
+        self.exchange.problem = problem
+        self._finish()
+
+    def _finish(self) -> None:
+        self.exchange.finished = time.monotonic()
+        self.exchange.headers = Headers(self.fields if self.status else [])
+        self.close()
+        if self.outcome.set_running_or_notify_cancel():
+            self.outcome.set_result(self.exchange)
 
 
 class Http:
     """Sends from a loop of its own: only there can a whole exchange be given one deadline."""
 
     def __init__(self, tls: bool = False) -> None:
-        self._client = httpx.AsyncClient(
-            # Loading the root certificates takes 20 ms, which plain HTTP need not pay.
-            verify=tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            trust_env=False,
-            timeout=None,
-            # No connection is reused, so none can be closed by the server just as we send on it.
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-            headers={"Accept-Encoding": "identity", "User-Agent": "ledgerline-acceptance"},
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-        )
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        if tls:
+            # Now, so that it is no part of the first call's time.
+            tls_context()
+        self._loop = uvloop.new_event_loop()
+        self._under_way: set[_SingleUse] = set()
+        self._left = asyncio.Event()
+        self._thread = threading.Thread(target=self._run, name="http", daemon=True)
+        self._thread.start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        asyncio.run_coroutine_threadsafe(self._abandon_calls(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._loop.call_soon_threadsafe(self._left.set)
+        self._thread.join()
 
     def submit(
         self, exchange: Exchange, timeout: float, max_bytes: int = MAX_ANSWER_BYTES
     ) -> Future[Exchange]:
         """Sends the request and fills in the rest of `exchange`. Redirects are not followed."""
-        return asyncio.run_coroutine_threadsafe(
-            self._complete(exchange, timeout, max_bytes), self._loop
-        )
+        call = _SingleUse(exchange, max_bytes)
+        self._loop.call_soon_threadsafe(self._start, call, timeout)
+        return call.outcome
 
-    async def _complete(self, exchange: Exchange, seconds: float, max_bytes: int) -> Exchange:
-        exchange.started = time.monotonic()
-        try:
-            async with asyncio.timeout(seconds):
-                await self._send(exchange, max_bytes)
-        except TimeoutError:
-            begun = ", though one had begun to drip in" if exchange.headers else ""
-            exchange.problem = f"no answer within {seconds:g} s{begun}"
-        except httpx.ConnectError:
-            exchange.problem = REFUSED
-        except httpx.RemoteProtocolError as error:
-            exchange.problem = f"no valid HTTP answer ({shorten(str(error), 200)})"
-        except httpx.InvalidURL as error:
-            exchange.problem = f"not a valid URL ({error})"
-        except (httpx.HTTPError, OSError):
-            exchange.problem = "the connection was reset"
-        exchange.finished = time.monotonic()
-        return exchange
+    def _start(self, call: _SingleUse, seconds: float) -> None:
+        call.exchange.started = time.monotonic()
+        deadline = self._loop.call_later(seconds, call.time_out, seconds)
+        sending = self._loop.create_task(call.send())
+        self._under_way.add(call)
 
-    async def _send(self, exchange: Exchange, max_bytes: int) -> None:
-        content, chunked = exchange.request_body, "Transfer-Encoding" in exchange.request_headers
-        async with self._client.stream(
-            exchange.method,
-            exchange.url,
-            headers=httpx.Headers(exchange.request_headers, encoding="utf-8"),
-            content=_in_chunks(content) if content and chunked else content,
-        ) as response:
-            exchange.headers = response.headers
-            body = bytearray()
-            async for chunk in response.aiter_raw():
-                body += chunk
-                if len(body) > max_bytes:
-                    exchange.problem = f"a body of over {max_bytes // 2**20} MiB"
-                    return
-        exchange.status, exchange.body = response.status_code, bytes(body)
+        def tidy() -> None:
+            call.close()
+            deadline.cancel()
+            sending.cancel()
+            self._under_way.discard(call)
 
-    async def _abandon_calls(self) -> None:
-        calls = asyncio.all_tasks() - {asyncio.current_task()}
-        for call in calls:
-            call.cancel()
-        await asyncio.gather(*calls, return_exceptions=True)
+        # Through the loop, since whoever cancels the future runs this on their own thread.
+        call.outcome.add_done_callback(lambda _: self._loop.call_soon_threadsafe(tidy))
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._left.wait())
+            for call in list(self._under_way):
+                call.close()
+                call.outcome.cancel()
