@@ -1,0 +1,127 @@
+"""Passes telemetry on to real back ends, over OTLP/HTTP."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import get_args
+
+import httpx
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
+
+from ledgerline_contracts import Service
+from ledgerline_support.common.errors import unknown
+from ledgerline_support.common.text import safe, shorten
+from ledgerline_support.stack.addresses import checked
+
+from .otlp import Export
+from .over_http import PROTOBUF
+from .records import Signal
+
+# Marks the lines of a service's own output, as OpenTelemetry's file log receiver does.
+OUTPUT_ATTRIBUTE = "log.iostream"
+_SIGNALS: tuple[Signal, ...] = get_args(Signal)
+_MAX_WAITING_BYTES = 32 * 2**20
+_RETRYABLE = (429, 502, 503, 504)
+_LAST_CHANCE_SECONDS = 2
+
+
+def forwarders(entries: Iterable[str], cleanup: ExitStack) -> list["Forwarder"]:
+    """One for each signal of each entry, which is `URL` or `SIGNAL=URL`."""
+    wanted: dict[tuple[Signal, str], None] = {}
+    for entry in entries:
+        word, equals, rest = entry.partition("=")
+        named = bool(equals) and word.strip().isalpha()
+        url = checked("--forward", (rest if named else entry).strip())
+        signals = [it for it in _SIGNALS if not named or it == word.strip().lower()]
+        if not signals:
+            raise unknown("signal", word, _SIGNALS)
+        if whole := [it for it in signals if url.endswith(f"/v1/{it}")]:
+            wanted[whole[0], url] = None
+        else:
+            wanted |= {(signal, f"{url}/v1/{signal}"): None for signal in signals}
+    return [Forwarder(signal, url, cleanup) for signal, url in wanted]
+
+
+class Forwarder:
+    """Never holds up the stack: what a back end cannot take in time is dropped, oldest first."""
+
+    def __init__(self, signal: Signal, url: str, cleanup: ExitStack) -> None:
+        self.signal, self._url = signal, url
+        # Why the last export was not delivered; empty if it was.
+        self.problem = ""
+        self.delivered = self.dropped = 0
+        self._waiting: deque[bytes] = deque()
+        self._waiting_bytes = 0
+        self._changed = threading.Condition()
+        self._closing = False
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+        cleanup.callback(self._close)
+
+    def __str__(self) -> str:
+        return safe(self._url)
+
+    def take(self, export: Export) -> None:
+        if export.signal != self.signal:
+            return
+        with self._changed:
+            self._waiting.append(export.payload)
+            self._waiting_bytes += len(export.payload)
+            while self._waiting_bytes > _MAX_WAITING_BYTES:
+                self._waiting_bytes -= len(self._waiting.popleft())
+                self.dropped += 1
+            self._changed.notify()
+
+    def _close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join(_LAST_CHANCE_SECONDS)
+
+    def _work(self) -> None:
+        with httpx.Client(trust_env=False, timeout=5, headers={"Content-Type": PROTOBUF}) as client:
+            while payload := self._next():
+                while not self._settled(client, payload):
+                    if self._closing:
+                        return
+                    time.sleep(0.5)
+
+    def _next(self) -> bytes:
+        """Up to about 1 MiB of what waits. Protobuf messages merge by being joined."""
+        with self._changed:
+            joined = b""
+            while not joined and (self._waiting or not self._closing):
+                self._changed.wait_for(lambda: self._waiting or self._closing)
+                while self._waiting and len(joined) < 2**20:
+                    joined += self._waiting.popleft()
+            self._waiting_bytes -= len(joined)
+            return joined
+
+    def _settled(self, client: httpx.Client, payload: bytes) -> bool:
+        try:
+            answer = client.post(self._url, content=payload)
+        except httpx.HTTPError as error:
+            self.problem = f"{self} cannot be reached ({error})"
+            return False
+        if answer.is_success:
+            self.problem = ""
+            self.delivered += 1
+            return True
+        self.problem = f"{self} answered {answer.status_code} {safe(shorten(answer.text, 200))}"
+        self.dropped += answer.status_code not in _RETRYABLE
+        return answer.status_code not in _RETRYABLE
+
+
+def as_export(service: Service, lines: Iterable[tuple[int, str]]) -> Export:
+    """Lines of a service's own output, as a log agent would ship them."""
+    request = ExportLogsServiceRequest()
+    group = request.resource_logs.add()
+    group.resource.attributes.add(key="service.name", value=AnyValue(string_value=service))
+    records = group.scope_logs.add().log_records
+    mark = [KeyValue(key=OUTPUT_ATTRIBUTE, value=AnyValue(string_value="stdout"))]
+    for at, line in lines:
+        records.add(time_unix_nano=at, body=AnyValue(string_value=line), attributes=mark)
+    return Export(service, "logs", request.SerializeToString())
