@@ -6,10 +6,12 @@ import socket
 import struct
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from ledgerline_support.traffic.driver.drive import Call, drive
+from ledgerline_support.traffic.driver.pool import CROWDED_OUT
 
 MIB = 1 << 20
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -22,7 +24,7 @@ def reply_to(call, timeout=8):
     )
     (reply,) = replies
     assert result.statuses == {reply.status: 1}
-    assert list(result.latencies) == [reply.finished - reply.planned]
+    assert result.percentile(50) == pytest.approx(reply.finished - reply.planned, rel=0.0006)
     return reply
 
 
@@ -77,7 +79,7 @@ TOO_SLOW = {
 def test_the_deadline_covers_the_whole_call(serve, kind):
     reply = reply_to(Call("GET", serve(TOO_SLOW[kind]).url), timeout=0.15)
 
-    assert (reply.status, reply.problem) == (0, "no answer within 0.15 s")
+    assert (reply.status, reply.problem.partition(",")[0]) == (0, "no answer within 0.15 s")
     assert reply.finished - reply.planned >= 0.15
 
 
@@ -96,21 +98,34 @@ print(resident_after(0.5) - before)
 
 
 BROKEN = {
-    "reset": (resets, "connection reset"),
-    "close": (sends(b""), "connection closed without an answer"),
-    "garbage": (sends(b"\x00\xffnot http\r\n\r\n"), "not valid HTTP"),
-    "bad chunk": (sends(OK + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n"), "not valid HTTP"),
+    "reset": (resets, "the connection was reset"),
+    "close": (sends(b""), "the connection was closed without one"),
+    "garbage": (sends(b"\x00\xffnot http\r\n\r\n"), "no valid HTTP answer"),
+    "bad chunk": (sends(OK + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n"), "no valid HTTP answer"),
     "short body": (
         sends(OK + b"Content-Length: 9\r\n\r\nabc"),
-        "connection closed in the middle of the body",
+        "the connection was closed in the middle of the body",
     ),
-    "endless headers": (sends(OK + b"X: ", forever=b"x" * 65536), "headers too large"),
-    "endless body": (sends(OK + b"\r\n", forever=b"x" * 65536), "body over 1 MiB"),
+    "endless headers": (sends(OK + b"X: ", forever=b"x" * 65536), "its headers are too large"),
+    "endless trailers": (
+        sends(OK + b"Transfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\nX: ", forever=b"x" * 65536),
+        "its headers are too large",
+    ),
+    "endless interim answers": (
+        sends(b"", forever=b"HTTP/1.1 100 Continue\r\n\r\n" * 1000),
+        "its headers are too large",
+    ),
+    "a thousand headers": (sends(OK + b"a:\r\n" * 1000 + b"\r\n"), "its headers are too large"),
+    "another protocol": (
+        sends(b"HTTP/1.1 101 Go\r\nConnection: upgrade\r\nUpgrade: h2c\r\n\r\n"),
+        "a switch of protocols",
+    ),
+    "endless body": (sends(OK + b"\r\n", forever=b"x" * 65536), "a body of over 1 MiB"),
     "a petabyte announced": (
         sends(OK + b"Content-Length: %d\r\n\r\n" % 10**15, forever=b"x" * 65536),
-        "body over 1 MiB",
+        "a body of over 1 MiB",
     ),
-    "one byte too many": (lambda peer: peer.answer(200, b"x" * (MIB + 1)), "body over 1 MiB"),
+    "one byte too many": (lambda peer: peer.answer(200, b"x" * (MIB + 1)), "a body of over 1 MiB"),
 }
 
 
@@ -118,7 +133,10 @@ BROKEN = {
 def test_a_broken_answer_is_named_in_plain_words(serve, kind):
     behave, problem = BROKEN[kind]
 
-    assert reply_to(Call("GET", serve(behave).url))[:4] == (0, b"", "", problem)
+    reply = reply_to(Call("GET", serve(behave).url))
+
+    assert reply[:3] == (0, b"", "")
+    assert problem in reply.problem
 
 
 def test_a_refused_connection_is_named():
@@ -126,7 +144,7 @@ def test_a_refused_connection_is_named():
         not_listening.bind(("127.0.0.1", 0))
         reply = reply_to(Call("GET", f"http://127.0.0.1:{not_listening.getsockname()[1]}"))
 
-    assert (reply.status, reply.problem) == (0, "connection refused")
+    assert (reply.status, reply.problem) == (0, "the connection was refused")
 
 
 def test_a_call_lost_on_a_reused_connection_is_not_retried(serve):
@@ -142,6 +160,60 @@ def test_a_call_lost_on_a_reused_connection_is_not_retried(serve):
     assert sorted(path for _, path, _, _ in server.requests) == [f"/{n}" for n in range(10)]
 
 
+def replies_until(count, server, **options):
+    replies, stop = [], threading.Event()
+
+    def record(_, reply):
+        replies.append(reply)
+        if len(replies) >= count:
+            stop.set()
+
+    calls = itertools.repeat(Call("GET", server.url))
+    drive(calls, rate=50, seconds=60, on_reply=record, stop=stop, **options)
+    return replies
+
+
+@pytest.mark.parametrize(
+    ("answer", "options"),
+    [
+        (b"Connection: close\r\nContent-Length: 2\r\n\r\nok", {}),
+        (b"Content-Length: 2\r\n\r\nok" + OK + b"Content-Length: 2\r\n\r\nno", {}),
+        (b"Content-Length: 2\r\n\r\nok", {"keep_alive": 0}),
+    ],
+    ids=["the server will close it", "it holds an answer too many", "it was idle too long"],
+)
+def test_a_connection_that_cannot_be_trusted_is_not_reused(serve, answer, options):
+    def answer_once_then_hang_up(peer):
+        peer.hang_up() if hasattr(peer, "used") else peer.send(OK + answer)
+        peer.used = True
+
+    replies = replies_until(5, serve(answer_once_then_hang_up), **options)
+
+    assert {(reply.status, reply.body) for reply in replies} == {(200, b"ok")}
+
+
+def test_large_unfinished_answers_share_one_allowance(serve):
+    def stall_in_a_large_answer(peer):
+        peer.send(OK + b"Content-Length: %d\r\n\r\n" % MIB + b"x" * (MIB - 1))
+
+    server = serve(
+        lambda peer: stall_in_a_large_answer(peer) if peer.path == "/" else peer.answer()
+    )
+    calls = [Call("GET", server.url)] * 80 + [Call("GET", f"{server.url}/small")]
+    replies = []
+
+    def record(_, reply):
+        replies.append(reply)
+        # No more than 66 fit, so the rest end long before their deadline.
+        if sum(it.problem == CROWDED_OUT for it in replies) >= 14 and any(
+            it.status for it in replies
+        ):
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        drive(iter(calls), rate=810, seconds=0.1, timeout=60, on_reply=record)
+
+
 def test_redirects_are_not_followed(serve):
     elsewhere = serve()
     server = serve(lambda peer: peer.answer(307, b"", f"Location: {elsewhere.url}"))
@@ -155,7 +227,7 @@ def test_bodies_are_not_decompressed(serve):
     server = serve(lambda peer: peer.answer(200, packed, "Content-Encoding: gzip"))
 
     assert reply_to(Call("GET", server.url)).body == packed
-    assert "accept-encoding" not in server.requests[0][2]
+    assert server.requests[0][2]["accept-encoding"] == "identity"
 
 
 def test_proxy_variables_are_ignored(serve, monkeypatch):

@@ -3,6 +3,8 @@
 import asyncio
 import itertools
 import math
+import pickle
+import random
 import signal
 import subprocess
 import sys
@@ -12,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ledgerline_support.traffic.driver.drive import MAX_IN_FLIGHT, Call, drive
+from ledgerline_support.common.stats import percentile
+from ledgerline_support.traffic.driver.drive import MAX_IN_FLIGHT, Call, LoadResult, drive
 
 
 def gets(url):
@@ -77,7 +80,7 @@ def test_warm_up_is_sent_but_left_out_of_the_result(serve):
 
     assert sorted(seen) == [200] * 20 + [503] * 10
     assert result.statuses == {200: 20}
-    assert result.planned == result.sent == len(result.latencies) == 20
+    assert result.planned == result.sent == 20
 
 
 def test_a_pause_in_the_driver_is_reported_and_counts_in_the_latencies(serve):
@@ -89,7 +92,7 @@ def test_a_pause_in_the_driver_is_reported_and_counts_in_the_latencies(serve):
 
     assert (result.sent, result.late, result.dropped) == (50, 50, 0)
     assert result.worst_lateness >= 0.2
-    assert min(result.latencies) >= 0.1
+    assert result.percentile(0) >= 0.1
 
 
 def test_a_low_file_limit_drops_arrivals_instead_of_failing_them(serve):
@@ -99,9 +102,9 @@ from ledgerline_support.traffic.driver.drive import Call, drive
 resource.setrlimit(resource.RLIMIT_NOFILE, (64, 128))
 result = drive(itertools.repeat(Call("GET", "{serve(lambda peer: None).url}")),
                rate=1e6, seconds=0.0001, timeout=0.5)
-print(result.planned, result.sent, result.dropped, len(result.latencies))
+print(result.planned, result.sent, result.dropped)
 """
-    assert python(script).communicate(timeout=30)[0].split() == ["100", "64", "36", "64"]
+    assert python(script).communicate(timeout=30)[0].split() == ["100", "64", "36"]
 
 
 def test_the_published_cap_holds_against_a_silent_target(silent_url):
@@ -209,12 +212,15 @@ def test_senseless_settings_are_refused(bad):
         drive(iter(()), **{"rate": 1, "seconds": 1, **bad})
 
 
-def test_importing_the_driver_leaves_the_http_library_unloaded():
-    script = (
-        "import sys, ledgerline_support.traffic.driver.drive; print('pyreqwest' in sys.modules)"
-    )
+def test_percentiles_are_right_to_a_twentieth_of_a_percent_in_bounded_memory():
+    chance, result = random.Random(1), LoadResult()
+    latencies = [chance.lognormvariate(-4, 0.5) for _ in range(50_000)]
+    for latency in latencies:
+        result.count(200, 0, latency)
 
-    assert python(script).communicate(timeout=30)[0] == "False\n"
+    for rank in (0, 50, 95, 99, 100):
+        assert result.percentile(rank) == pytest.approx(percentile(latencies, rank), rel=0.00051)
+    assert len(pickle.dumps(result)) < len(latencies)
 
 
 def python(script):

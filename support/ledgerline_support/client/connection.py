@@ -80,6 +80,14 @@ class Connection(asyncio.Protocol, ABC):
         else:
             self.write(request)
 
+    def send_next(self, request: bytes) -> bool:
+        """Begins another exchange, unless the connection has been closed since the last."""
+        if not self._transport or self._transport.is_closing():
+            return False
+        self.awaited = True
+        self._transport.write(request)
+        return True
+
     def write(self, content: bytes) -> None:
         # A transport that is closing will yet report why.
         if self._transport and not self._transport.is_closing():
@@ -129,10 +137,10 @@ class Connection(asyncio.Protocol, ABC):
         elif self._complete:
             self._deliver()
         else:
-            self.unfinished()
+            self.unfinished(len(data))
 
-    def unfinished(self) -> None:
-        """Called after each read that leaves more of the answer to come."""
+    def unfinished(self, received: int) -> None:
+        """Called after each read, of so many bytes, that leaves more of the answer to come."""
 
     def connection_lost(self, error: Exception | None) -> None:
         if error and self.awaited:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from ledgerline_contracts import deadlines
@@ -21,6 +21,8 @@ from .mix import Planned, as_call
 
 # A driver that was ever this late did not deliver the load, whatever the answers were.
 _UNDELIVERED = 1.0
+# Some thousands of ordinary answers take a few MiB.
+_MOST_KEPT_MIB = 128
 
 
 @dataclass
@@ -28,13 +30,15 @@ class Sample:
     operation: Operation[Any]
     exchange: Exchange
     request: Request
+    _answer: Answer[Any] | None = field(default=None, init=False, repr=False)
 
     @property
     def succeeded(self) -> bool:
         return self.exchange.status == self.operation.status
 
     def answer(self) -> Answer[Any]:
-        return Answer(self.operation, self.exchange)
+        self._answer = self._answer or Answer(self.operation, self.exchange)
+        return self._answer
 
 
 class Traffic:
@@ -47,12 +51,15 @@ class Traffic:
         self._in_flight: dict[int, tuple[Operation[Any], Request]] = {}
         self._stop = threading.Event()
         self._successes = 0
+        self._kept_bytes = 0
         self.samples: list[Sample] = []
         self._result: Future[LoadResult] = Future()
 
         def run() -> None:
             options: dict[str, Any] = {"rate": rate, "seconds": seconds, "warmup": warmup}
             options |= {"timeout": deadlines.ANSWER, "on_reply": self._record, "stop": self._stop}
+            # A server may close an idle connection just as we send on it. No verdict rests on that.
+            options["keep_alive"] = 0
             try:
                 self._result.set_result(drive(self._calls(plan), **options))
             except Exception as error:
@@ -117,6 +124,9 @@ class Traffic:
             yield call
 
     def _record(self, call: Call, reply: Reply) -> None:
+        self._kept_bytes += len(reply.body) + len(reply.content_type)
+        if self._kept_bytes > _MOST_KEPT_MIB << 20:
+            raise Inconclusive(f"The answers came to over {_MOST_KEPT_MIB} MiB, too much to keep.")
         operation, request = self._in_flight.pop(id(call))
         exchange = Exchange(
             *(call.method, call.url, call.headers, call.body),

@@ -2,25 +2,22 @@
 
 import asyncio
 import contextlib
-import os
 import resource
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from time import monotonic
 
 import uvloop
 
+from ledgerline_support.client.messages import Headers
+
 from .calls import Call, Reply
-from .exchange import exchange, open_client
-from .result import LATE_AFTER, LoadResult
+from .pool import Flight, Pool
+from .result import LoadResult
 from .schedule import Schedule
 
 # After a pause, the backlog goes out in batches, so that replies can free connections in between.
 BATCH = 32
-
-# From this many calls a second, throughput matters more than how promptly the thread wakes.
-HIGH_RATE = 10_000
 
 
 class Sender:
@@ -36,6 +33,7 @@ class Sender:
         schedule: Schedule,
         *,
         timeout: float,
+        keep_alive: float,
         max_in_flight: int,
         on_reply: Callable[[Call, Reply], None] | None,
         stop: threading.Event,
@@ -45,15 +43,14 @@ class Sender:
         self.over = threading.Event()
         self._calls = calls
         self._schedule = schedule
-        self._timeout = timeout
         self._max_in_flight = _make_room_for_sockets(max_in_flight)
         self._on_reply = on_reply
         self._stop = stop
-        self._client = open_client(timeout)
+        self._pool = Pool(timeout, keep_alive, self._record)
         self._loop = uvloop.new_event_loop()
-        self._wake = asyncio.Event()
-        self._in_flight: dict[int, asyncio.Task[None]] = {}
+        self._ended = asyncio.Event()
         self._draining = False
+        self._catching_up = False
         self._aborted = False
         self._ready = threading.Event()
         self._origin = 0.0
@@ -67,7 +64,7 @@ class Sender:
 
     def wake(self) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed: the run is over.
-            self._loop.call_soon_threadsafe(self._wake.set)
+            self._loop.call_soon_threadsafe(self._tick)
 
     def abort(self) -> None:
         """Ends the run without waiting for the calls in flight."""
@@ -76,8 +73,6 @@ class Sender:
 
     def _run(self) -> None:
         try:
-            if self._schedule.rate >= HIGH_RATE:
-                _stop_preempting()
             with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
                 runner.run(self._follow_schedule())
         except BaseException as error:
@@ -87,78 +82,68 @@ class Sender:
             self.over.set()
 
     async def _follow_schedule(self) -> None:
-        async with self._client:
-            self._origin = monotonic()
-            self._ready.set()
-            try:
-                while not self._aborted and not self._stop.is_set() and self._send_due():
-                    await self._wake.wait()
-                    self._wake.clear()
-                self._draining = True
-                while not self._aborted and self._in_flight:
-                    await self._wake.wait()
-                    self._wake.clear()
-            finally:
-                self._aborted = True  # Or a cancelled call would hide the error that ended the run.
-                for task in self._in_flight.values():
-                    task.cancel()
-                await asyncio.gather(*self._in_flight.values(), return_exceptions=True)
+        self._origin = monotonic()
+        self._ready.set()
+        try:
+            await self._ended.wait()
+        finally:
+            self._pool.close()
 
-    def _send_due(self) -> bool:
-        """Returns whether arrivals remain."""
-        schedule, in_flight = self._schedule, self._in_flight
+    def _tick(self) -> None:
+        if not self._catching_up:
+            self._advance()
+
+    def _advance(self) -> None:
+        self._catching_up = False
+        try:
+            self._pool.enforce_deadlines(monotonic())
+            if not (self._aborted or self._draining or self._stop.is_set()):
+                self._send_due()
+        except BaseException as error:
+            self._give_up(error)
+        self._draining |= self._stop.is_set() or self._next == self._schedule.total
+        if self._aborted or (self._draining and not self._pool.in_flight):
+            self._ended.set()
+
+    def _send_due(self) -> None:
+        schedule, calls, send = self._schedule, self._calls, self._pool.send
         due = schedule.due_after(monotonic() - self._origin)
-        room = self._max_in_flight - len(in_flight)
-        for index in range(self._next, min(due, self._next + min(room, BATCH))):
-            call = next(self._calls, None)
+        room = self._max_in_flight - len(self._pool.in_flight)
+        for number in range(self._next, min(due, self._next + min(room, BATCH))):
+            call = next(calls, None)
             if call is None:
-                raise ValueError(f"the calls ran out after {index} of {schedule.total} arrivals")
-            in_flight[index] = self._loop.create_task(self._send(call, index))
-            self._next = index + 1
+                raise ValueError(f"the calls ran out after {number} of {schedule.total} arrivals")
+            send(call, number, monotonic())
+            self._next = number + 1
         if not room:
-            dropped = max(due - max(self._next, schedule.first_measured), 0)
-            self.result.planned += dropped
-            self.result.dropped += dropped
+            self.result.dropped += max(due - max(self._next, schedule.first_measured), 0)
             self._next = due
         if self._next < due:
-            self._loop.call_soon(self._wake.set)
-        return self._next < schedule.total
+            self._catching_up = True
+            self._loop.call_soon(self._advance)
 
-    async def _send(self, call: Call, index: int) -> None:
-        try:
-            planned = self._origin + index / self._schedule.rate
-            lateness = monotonic() - planned
-            reply = await exchange(self._client, call, planned, self._timeout)
-            if index >= self._schedule.first_measured:
-                self._tally(reply, lateness)
-            if self._on_reply is not None and not self._aborted:
-                self._on_reply(call, reply)
-        except BaseException as error:
-            if not self._aborted:
-                self.error = self.error or error
-                self.abort()
-        finally:
-            del self._in_flight[index]
-            if self._draining and not self._in_flight:
-                self._wake.set()
+    def _record(self, flight: Flight, problem: str, now: float) -> None:
+        planned = self._origin + flight.number / self._schedule.rate
+        if flight.number >= self._schedule.first_measured:
+            self.result.count(
+                0 if problem else flight.status, flight.since - planned, now - planned
+            )
+        if self._on_reply is not None and not self._aborted:
+            if problem:
+                reply = Reply(0, b"", "", problem, planned, now)
+            else:
+                content_type = Headers(flight.fields).get("content-type", "")
+                reply = Reply(flight.status, bytes(flight.body), content_type, "", planned, now)
+            try:
+                self._on_reply(flight.call, reply)
+            except BaseException as error:
+                self._give_up(error)
+        if self._draining and not self._pool.in_flight:
+            self._ended.set()
 
-    def _tally(self, reply: Reply, lateness: float) -> None:
-        result = self.result
-        result.planned += 1
-        result.sent += 1
-        result.statuses[reply.status] += 1
-        result.latencies.append(reply.finished - reply.planned)
-        if lateness > LATE_AFTER:
-            result.late += 1
-        if lateness > result.worst_lateness:
-            result.worst_lateness = lateness
-
-
-def _stop_preempting() -> None:
-    """Keeps this thread from interrupting the HTTP library's own thread at every reply."""
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError):  # Some sandboxes forbid it, which only costs speed.
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    def _give_up(self, error: BaseException) -> None:
+        self.error = self.error or error
+        self.abort()
 
 
 def _make_room_for_sockets(wanted: int) -> int:
