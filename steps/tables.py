@@ -65,12 +65,6 @@ def unused_methods(world: World) -> Cases:
     return call_unused_methods(world.stack, world.api)
 
 
-@then("each gets its answer")
-def each_answered(world: World, cases: Cases) -> None:
-    cases.require_answers()
-    world.notes.evidence.append(f"answers as expected: {len(cases.rows)}")
-
-
 @when("every service gets a good and a bad request with each X-Request-ID")
 def offer_request_ids(world: World) -> RequestIds:
     cells = [(row["X-Request-ID"], row["outcome"]) for row in world.table]

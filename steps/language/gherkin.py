@@ -1,14 +1,17 @@
 """Typed step decorators.
 
 A step gets the scenario's World in place of behave's context. What it returns is handed on: a
-later step takes it by a parameter that its pattern does not fill, annotated with its type.
+later step takes it by a parameter that its pattern does not fill, annotated with its type. That
+gives the latest such value, and `tuple[Type, ...]` gives them all.
+
+The first paragraph of a step's docstring is its line in docs/steps.md.
 """
 
 import functools
 import inspect
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 import behave
 
@@ -59,11 +62,11 @@ def _step(register: Callable[[Any], Any]) -> Callable[[StepT], StepT]:
         def run(context: Any, **words: object) -> None:
             def act() -> None:
                 if "world" not in context:
-                    context.world, context.handed = World(context.trial.scene), None
+                    context.world, context.handed = World(context.trial.scene), []
                 context.world.table = [row.as_dict() for row in context.table or []]
                 taken = _taken(function, words, context.handed)
                 if (result := function(context.world, **words, **taken)) is not None:
-                    context.handed = result
+                    context.handed.append(result)
 
             try:
                 context.trial.take_step(act)
@@ -76,12 +79,15 @@ def _step(register: Callable[[Any], Any]) -> Callable[[StepT], StepT]:
     return decorate
 
 
-def _taken(function: StepT, words: dict[str, object], handed: object) -> dict[str, object]:
+def _taken(function: StepT, words: dict[str, object], handed: list[object]) -> dict[str, object]:
+    taken: dict[str, object] = {}
     for parameter in list(inspect.signature(function).parameters.values())[1:]:
         unfilled = parameter.name not in words and parameter.default is parameter.empty
         if unfilled and parameter.kind != parameter.VAR_KEYWORD:
-            kind = get_origin(parameter.annotation) or parameter.annotation
-            if not isinstance(handed, kind):
+            takes_all = get_origin(parameter.annotation) is tuple
+            wanted = get_args(parameter.annotation)[0] if takes_all else parameter.annotation
+            kind = get_origin(wanted) or wanted
+            if not (found := tuple(it for it in handed if isinstance(it, kind))):
                 raise CannotRun(f"This step must follow one that gives {kind.__name__}.")
-            return {parameter.name: handed}
-    return {}
+            taken[parameter.name] = found if takes_all else found[-1]
+    return taken

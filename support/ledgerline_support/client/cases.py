@@ -4,9 +4,9 @@ An answer is `201`, `404 not_found` or `422 naming kind and currency`, or severa
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from .answers import Answer
 
@@ -43,6 +43,15 @@ class Cases:
 
     rows: list[tuple[dict[str, str], Answer[Any]]] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, answers: Iterable[Answer[Any]]) -> Self:
+        """Answers to requests that no table describes."""
+        return cls([({}, answer) for answer in answers])
+
+    @property
+    def answers(self) -> list[Answer[Any]]:
+        return [answer for _, answer in self.rows]
+
     def add(self, answer: Answer[Any], wanted: str, **about: object) -> None:
         self.rows.append(({key: str(it) for key, it in about.items()} | {"answer": wanted}, answer))
 
@@ -51,6 +60,8 @@ class Cases:
 
     def require_answers(self) -> None:
         for row, answer in self.rows:
+            if "answer" not in row:
+                continue
             wanted, _, repeated = row["answer"].partition(" as row ")
             cells = [f"{key} {cell}" for key, cell in inputs(row).items() if cell]
             about = f" to {', '.join(cells)}" if cells else ""
