@@ -12,6 +12,7 @@ RUN pip install --no-cache-dir --disable-pip-version-check --requirement require
 
 COPY contracts/ledgerline_contracts ledgerline_contracts
 COPY reference/ledgerline_reference ledgerline_reference
+COPY reference/ledgerline_instrumented ledgerline_instrumented
 # The user below cannot write byte code, so each start would otherwise compile anew. The official
 # base image comes without that of the standard library.
 RUN python -m compileall -q . && chmod -R a+rX . \

@@ -32,6 +32,8 @@ _GONE = (
 
 
 class Database:
+    connection_class: "type[asyncpg.Connection[asyncpg.Record]]" = asyncpg.Connection
+
     def __init__(self) -> None:
         self._pool: asyncpg.Pool[asyncpg.Record] | None = None
         self._closing: set[asyncio.Task[None]] = set()
@@ -54,6 +56,7 @@ class Database:
             settings.POSTGRES_DSN,
             min_size=0,
             max_size=size,
+            connection_class=self.connection_class,
             reset=_leave_as_it_is,
             command_timeout=30,
             server_settings={

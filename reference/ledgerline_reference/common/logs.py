@@ -9,16 +9,18 @@ log = logging.getLogger("ledgerline")
 
 
 def start_logging() -> None:
+    logging.basicConfig(level=logging.INFO, handlers=log_handlers())
+    # Uvicorn would repeat the stack trace that the handler of unhandled errors has logged.
+    logging.getLogger("uvicorn.error").addFilter(lambda it: "Exception in ASGI" not in str(it.msg))
+
+
+def log_handlers() -> list[logging.Handler]:
     def add_request_id(record: logging.LogRecord) -> bool:
         record.request_id = request_id.get()
         return True
 
     handler = logging.StreamHandler(sys.stdout)
     handler.addFilter(add_request_id)
-    logging.basicConfig(
-        level=logging.INFO,
-        format="%(asctime)s %(levelname)s [%(request_id)s] %(message)s",
-        handlers=[handler],
-    )
-    # Uvicorn would repeat the stack trace that the handler of unhandled errors has logged.
-    logging.getLogger("uvicorn.error").addFilter(lambda it: "Exception in ASGI" not in str(it.msg))
+    layout = "%(asctime)s %(levelname)s [%(request_id)s] %(message)s"
+    handler.setFormatter(logging.Formatter(layout))
+    return [handler]

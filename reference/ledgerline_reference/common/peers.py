@@ -46,7 +46,7 @@ class Peers:
     ) -> DataT:
         """The answer's data. An error answer is raised, so that it passes on to our caller."""
         service = operation.service
-        headers = {REQUEST_ID_HEADER: request_id.get(), "Content-Type": "application/json"}
+        headers = self._headers()
         if key:
             headers[IDEMPOTENCY_HEADER] = key
         try:
@@ -75,3 +75,6 @@ class Peers:
             message = f"{service} answered outside the contract ({where}: {problem['msg']})."
             raise ApiError("dependency_unavailable", message) from None
         raise ApiError(error.code, error.message, error.details)
+
+    def _headers(self) -> dict[str, str]:
+        return {REQUEST_ID_HEADER: request_id.get(), "Content-Type": "application/json"}

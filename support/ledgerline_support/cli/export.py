@@ -8,6 +8,12 @@ from ledgerline_contracts import SERVICES, json_schema, openapi, sql
 from ledgerline_support.common.errors import CannotRun, unknown
 from ledgerline_support.common.layout import SUITE, package_folder
 
+_PACKAGES = [
+    ("contracts", "ledgerline_contracts"),
+    ("reference", "ledgerline_reference"),
+    ("reference", "ledgerline_instrumented"),
+]
+
 
 def print_openapi(name: str) -> None:
     service = next((service for service in SERVICES if service == name.lower()), None)
@@ -34,8 +40,7 @@ def write_compose_project(folder: Path) -> None:
     try:
         if folder.exists() and any(folder.iterdir()):
             raise CannotRun(f"{folder} is not empty, so nothing was written.")
-        for parent in ("contracts", "reference"):
-            package = f"ledgerline_{parent}"
+        for parent, package in _PACKAGES:
             ignore = shutil.ignore_patterns("__pycache__")
             shutil.copytree(package_folder(package), folder / parent / package, ignore=ignore)
         for name in ("Dockerfile", "requirements.txt"):
