@@ -1,6 +1,9 @@
 """The `ledgerline` command: its parts, and how it ends."""
 
+import argparse
+import io
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -43,12 +46,28 @@ def _root(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(standalone_mode=False))
     except typer.TyperException as error:
+        _clear_reports_of_a_misspelt_check()
         _refuse(" ".join(error.format_message().split()))
     except CannotRun as error:
         _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+
+
+def _clear_reports_of_a_misspelt_check() -> None:
+    if sys.argv[1:2] == ["check"]:
+        from .check import clear_reports
+
+        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+        parser.add_argument("--report", nargs="?")
+        with suppress(CannotRun):
+            clear_reports(parser.parse_known_args()[0].report)
 
 
 def _refuse(message: str) -> None:

@@ -1,6 +1,7 @@
 """Options. Each is a `LEDGERLINE_` environment variable, and the command line wins over it."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -14,6 +15,8 @@ from ledgerline_support.targets.target import Target
 
 SIGNALS = ("metrics", "logs", "traces")
 _TARGET_OPTIONS = ("service", "procfile", "compose", "attach", "project")
+_TELEMETRY_OPTIONS = ("instrumented", "signals", "calls_from", "loki", "tempo", "forward")
+_REPEATED_OPTIONS = (*_TARGET_OPTIONS, "stores", *_TELEMETRY_OPTIONS)
 
 
 class Options(BaseSettings):
@@ -69,8 +72,20 @@ class Options(BaseSettings):
 
     @model_validator(mode="after")
     def _telemetry_retires_g10(self) -> Self:
-        self.instrumented |= bool(self.signals) or self.calls_from != "lines"
+        self.instrumented |= bool(self.signals or self.forward) or self.calls_from != "lines"
         return self
+
+    def repeat_command(self, scenario_id: str) -> str:
+        """The command that judges this scenario alone, in the same way."""
+        words = ["ledgerline", "check"]
+        for name in _REPEATED_OPTIONS:
+            value, option = getattr(self, name), f"--{name.replace('_', '-')}"
+            if isinstance(value, list | frozenset):
+                each = value if isinstance(value, list) else sorted(value)
+                words += [word for it in each for word in (option, str(it))]
+            elif value != Options.model_fields[name].default:
+                words += [option] if value is True else [option, str(value)]
+        return shlex.join([*words, "--scenario", scenario_id])
 
     def target(self) -> Target:
         # Each is imported on demand: the Docker libraries alone take a quarter of a second.
@@ -109,4 +124,15 @@ def load_options(**typed: Any) -> Options:
         raise CannotRun(f"Name one target, not {' and '.join(f'--{name}' for name in named)}.")
     if not named and "stores" not in given and os.environ.get("GATEWAY_URL"):
         options.attach = True
+    _require_compatible(options)
     return options
+
+
+def _require_compatible(options: Options) -> None:
+    if (options.keep or options.watch) and (options.jobs or 1) > 1:
+        raise CannotRun("--keep and --watch work on one stack, so they take no --jobs.")
+    if options.watch and (options.attach or options.project or options.compose):
+        raise CannotRun("--watch restarts processes, so it needs --service or --procfile.")
+    for path in options.watch:
+        if not path.exists():
+            raise CannotRun(f"Cannot watch {path}: there is no such file or folder.")

@@ -37,9 +37,13 @@ class Diagnosis:
     flags: str = ""
     logs: dict[str, list[str]] = field(default_factory=dict)
     repeat: str = ""
+    # The text of each rule that the scenario checks, by its id.
+    rules: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        lines = [self.step, self.message, *self.exchanges]
+        lines = [self.step, self.message]
+        lines += [f"Rule {rule}: {text}" for rule, text in self.rules.items()]
+        lines += self.exchanges
         lines.append(self.flags and f"Last chaos configuration sent: {self.flags}")
         for name, tail in self.logs.items():
             lines += [f"Log of {name}:", *(f"  {line}" for line in tail)]
@@ -60,6 +64,10 @@ class ScenarioResult:
     diagnosis: Diagnosis | None = None
     # A failure that the known-failures file expects.
     known: bool = False
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.verdict in ("fail", "inconclusive") and not self.known
 
 
 @dataclass

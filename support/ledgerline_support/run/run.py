@@ -1,112 +1,169 @@
 """One run of the suite, the same under `ledgerline check` and under plain behave."""
 
-import gc
-import shlex
+import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 
-from ledgerline_support.common.errors import CannotRun, Failure
+import psutil
+
+from ledgerline_contracts import SERVICES
+from ledgerline_support.common.errors import CannotRun, Failure, Skipped
+from ledgerline_support.targets.target import Target
 
 from .console import Console
 from .digest import suite_digest
 from .known_failures import KnownFailures
+from .lane import Lane, Outcome
+from .last_failures import last_failures
 from .options import Options
-from .reports import prepare_folder, write_reports
+from .plan import cores, lane_count
 from .results import Report
-from .scene import Fuzzing, Scene
-from .selection import Scenario, all_scenarios, applies, id_of
-from .soundness import Upkeep
-from .testbed import open_testbed
-from .trial import Trial
+from .schedule import FIRST_LANE, Job, Schedule
+from .side_lanes import SideLane, SideLanes
+from .tally import Tally
+
+
+def start_run(
+    jobs: list[Job], options: Options, console: Console, cleanup: ExitStack
+) -> "Run | SideLane":
+    """Returns in this process, and in a new one for each further lane."""
+    started, target = time.monotonic(), options.target()
+    # Read now, so that a bad file is refused before anything starts.
+    KnownFailures(options.known_failures)
+    others = SideLanes()
+    count = lane_count(jobs, options) if target.throwaway else 1
+    if line := others.fork(count - 1):
+        return SideLane(line, options, cleanup)
+    cleanup.callback(others.close)
+    if count > 1:
+        target = target.prepared(cleanup, console.aside)
+    return Run(target, others, jobs, options, console, cleanup, started)
 
 
 class Run:
+    """The first lane, which also hands out the jobs and gathers the results."""
+
     def __init__(
-        self, settings: Options, chosen: list[Scenario], console: Console, cleanup: ExitStack
+        self,
+        target: Target,
+        others: SideLanes,
+        jobs: list[Job],
+        options: Options,
+        console: Console,
+        cleanup: ExitStack,
+        started: float,
     ) -> None:
-        started = self._started = time.monotonic()
-        self._settings = settings
+        self._others = others
+        self._jobs = jobs
+        self._options = options
         self._console = console
-        self._total = len(chosen) * settings.repeat
-        self._counts_lowered = False
-        if settings.full:
-            _require_everything(settings, chosen)
-        self._known = KnownFailures(settings.known_failures)
-        if settings.report:
-            prepare_folder(settings.report)
+        self._changed = threading.Event()
+        self.exit_code: int | None = None
+        # The other lanes end before what they share is removed, and beside this one.
+        cleanup.callback(others.close)
+        opening = time.monotonic()
+        self.lane = Lane(target, options, cleanup, console.aside)
+        cleanup.callback(others.dismiss)
+        if others.numbers:
+            self._open_copies(target, time.monotonic() - opening)
+        self._begin_pass(jobs, started)
+        console.opening(self._tally.report, time.monotonic() - started, 1 + len(others.numbers))
+        others.serve(self._schedule, self.record)
+        if options.watch:
+            from .file_changes import watch_files
 
-        self._testbed = open_testbed(settings.target(), settings, cleanup, console.aside)
-        self._stack = self._testbed.stack
-        try:
-            self._upkeep = Upkeep(self._stack)
-        except Failure as failure:
-            raise CannotRun(self._stack.safe(f"The stack did not stay up.\n{failure}")) from None
-        # A collection over all that is imported would stall the suite, and the host be blamed.
-        gc.freeze()
-        self.report = Report(
-            target=self._stack.safe(self._stack.description),
-            reference_services=list(self._stack.reference_services),
+            reports = [options.report] if options.report else []
+            watch_files(options.watch, reports, self._notice_change, cleanup)
+
+    def next_job(self) -> Job | None:
+        while not (job := self._schedule.take(FIRST_LANE)):
+            if not self._options.watch:
+                self._conclude()
+                return None
+            self._await_next_pass()
+        return job
+
+    def record(self, job: Job, outcome: Outcome) -> None:
+        if not job.alone:
+            if outcome.stranded:
+                self._schedule.narrow()
+            if outcome.disturbed:
+                self._schedule.again_alone(job)
+                return
+        self._tally.add(job.place, outcome)
+        if (
+            self._options.fail_fast
+            and outcome.result.verdict == "fail"
+            and not outcome.result.known
+        ):
+            self._schedule.stop()
+
+    def _open_copies(self, target: Target, first_took: float) -> None:
+        """Only once the first stack is up, so that a fixed port is all its own."""
+        count = len(self._others.numbers)
+        if not self._options.jobs:
+            with suppress(Skipped):
+                size = sum(part.memory() for part in self.lane.stack.parts.values())
+                count = min(count, psutil.virtual_memory().available // (2 * size))
+        problem = self._others.open(target, count, seconds=10 + (count + 2) * first_took)
+        if problem:
+            cause = self.lane.stack.safe(problem).partition("\n")[0]
+            self._console.aside(f"Judging on one stack, since a second copy failed: {cause}")
+        # A copy may have ended its twin, or taken over a file of its.
+        self.lane.distrust()
+
+    def _begin_pass(self, jobs: list[Job], started: float) -> None:
+        stack = self.lane.stack
+        report = Report(
+            target=stack.safe(stack.description),
+            reference_services=list(stack.reference_services),
             suite_digest=suite_digest(),
-            instrumented=settings.instrumented,
-            signals=sorted(settings.signals),
+            instrumented=self._options.instrumented,
+            signals=sorted(self._options.signals),
         )
-        console.opening(self.report, time.monotonic() - started)
+        self._tally = Tally(report, len(jobs), self._options, self._console, started)
+        self._schedule = Schedule(jobs, [FIRST_LANE, *self._others.numbers], cores())
 
-    def begin(self, scenario: Scenario) -> Trial:
-        scene = Scene(self._testbed, Fuzzing(self._settings.fuzz_seed, self._settings.examples))
-        # For an interrupted scenario, whose end never comes.
-        self._stack.cleanup.push(scene.cleanup)
-        return Trial(scenario, scene, self._upkeep)
+    def _conclude(self) -> None:
+        self._others.dismiss()
+        self.exit_code = self._tally.conclude()
+        if self._options.keep and self.exit_code:
+            self.lane.make_sound()
+            stack = self.lane.stack
+            for name, value in stack.addresses.environment().items():
+                self._console.say(stack.safe(f"{name}={value}"))
+            self._console.say("The stack stays up, with its flags off. Ctrl-C stops it.")
+            threading.Event().wait()
 
-    def end(self, trial: Trial, scenario: Scenario) -> None:
-        result = trial.conclude(self._repeat_command(scenario))
-        self._counts_lowered |= trial.scene.counts_lowered
-        self._known.apply(result)
-        self.report.scenarios.append(result)
-        self._console.scenario(result, len(self.report.scenarios), self._total)
+    def _notice_change(self) -> None:
+        self._changed.set()
+        self._schedule.stop()
 
-    def finish(self) -> int:
-        """Reports, and returns the exit code."""
-        report = self.report
-        counts = report.counts()
-        all_passed = counts["pass"] == self._total
-        for stale in self._known.stale():
-            report.scenarios.append(stale)
-            self._console.scenario(stale, self._total, self._total)
-        if report.failed:
-            report.conformance = "failed"
-        elif self._settings.full and all_passed and not self._counts_lowered:
-            report.conformance = "full"
-        report.seconds = round(time.monotonic() - self._started, 3)
-        if self._settings.report:
-            write_reports(report, self._settings.report)
-        self._console.closing(report, self._settings.report)
+    def _await_next_pass(self) -> None:
+        if self._changed.is_set():
+            self._tally.close()
+        else:
+            self._tally.conclude()
+        while not self._restart_on_a_change():
+            pass
+        failed = self._console.mended = last_failures()
+        order = sorted(self._jobs, key=lambda job: job.scenario_id not in failed)
+        self._begin_pass([replace(job, place=n) for n, job in enumerate(order)], time.monotonic())
+        if self._changed.is_set():
+            self._schedule.stop()
 
-        if report.failed:
-            return 1
-        if counts["skipped"] == counts.total():
-            raise CannotRun("Every selected scenario was skipped, so nothing was judged.")
-        incomplete = self._settings.full and report.conformance != "full"
-        return 3 if counts["inconclusive"] or incomplete else 0
-
-    def _repeat_command(self, scenario: Scenario) -> str:
-        settings = self._settings
-        words = ["ledgerline", "check"]
-        for replacement in settings.service:
-            words += ["--service", replacement]
-        for file in settings.compose:
-            words += ["--compose", str(file)]
-        words += ["--attach"] if settings.attach else []
-        words += ["--instrumented"] if settings.instrumented else []
-        for option in ("project", "procfile", "stores"):
-            if (value := getattr(settings, option)) != Options.model_fields[option].default:
-                words += [f"--{option}", str(value)]
-        return shlex.join([*words, "--scenario", id_of(scenario)])
-
-
-def _require_everything(settings: Options, chosen: list[Scenario]) -> None:
-    judged = [it for it in all_scenarios() if applies(it, settings)]
-    if settings.known_failures or len(chosen) < len(judged):
-        raise CannotRun(
-            "--full judges every scenario, so it takes no filter and no known failures."
-        )
+    def _restart_on_a_change(self) -> bool:
+        if not self._changed.is_set():
+            self._console.say("Waiting for a change. Ctrl-C stops.")
+        self._changed.wait()
+        self._changed.clear()
+        stack = self.lane.stack
+        own = [it for it in SERVICES if it not in stack.reference_services] or SERVICES
+        self._console.say(f"Files changed. Restarting {', '.join(own)}.")
+        try:
+            self.lane.restart(own)
+        except (CannotRun, Failure) as error:
+            self._console.error(stack.safe(str(error)))
+            return False
+        return True

@@ -10,7 +10,9 @@ from behave.tag_expression import make_tag_expression
 
 from ledgerline_support.common.errors import CannotRun, unknown
 from ledgerline_support.common.layout import SUITE
+from ledgerline_support.targets.target import Announce
 
+from .last_failures import last_failures
 from .options import SIGNALS, Options
 from .results import GOALS
 
@@ -19,7 +21,8 @@ Scenario = Any
 
 
 def scenarios_of(features: Iterable[Any]) -> list[Scenario]:
-    return [scenario for feature in features for scenario in feature.walk_scenarios()]
+    by_name = sorted(features, key=lambda feature: feature.filename)
+    return [scenario for feature in by_name for scenario in feature.walk_scenarios()]
 
 
 def all_scenarios() -> list[Scenario]:
@@ -46,39 +49,52 @@ def matches(pattern: str, scenario_id: str) -> bool:
     return fnmatchcase(scenario_id.lower(), pattern.lower())
 
 
-def select(offered: list[Scenario], settings: Options, behave_tags: str) -> list[Scenario]:
-    """Of the scenarios that behave would run, those that the settings leave in."""
+def select(
+    offered: list[Scenario], options: Options, behave_tags: str, announce: Announce = print
+) -> list[Scenario]:
+    """Of the scenarios that behave would run, those that the options leave in."""
     chosen = offered
-    if settings.tags:
-        expression = _tag_expression(settings.tags)
+    if options.tags:
+        expression = _tag_expression(options.tags)
         chosen = [it for it in chosen if expression.check(it.effective_tags)]
-    if settings.scenario:
+    if options.scenario:
         ids = [id_of(it) for it in offered]
-        for pattern in settings.scenario:
+        for pattern in options.scenario:
             if not any(matches(pattern, it) for it in ids):
                 raise unknown("scenario", pattern, ids)
-        chosen = [it for it in chosen if any(matches(p, id_of(it)) for p in settings.scenario)]
+        chosen = [it for it in chosen if any(matches(p, id_of(it)) for p in options.scenario)]
+    failed = last_failures() & {id_of(it) for it in chosen} if options.failed else set()
+    if failed:
+        chosen = [it for it in chosen if id_of(it) in failed]
+    elif options.failed:
+        announce("None of these scenarios failed last time, so all of them are judged.")
     # The long forms run only when they are asked for by tag or by exact id, or in a full run.
-    if not (settings.full or "slow" in _tags_in(f"{settings.tags} {behave_tags}")):
-        named = {pattern.lower() for pattern in settings.scenario}
+    if not (failed or options.full or "slow" in _tags_in(f"{options.tags} {behave_tags}")):
+        named = {pattern.lower() for pattern in options.scenario}
         chosen = [
             it for it in chosen if "slow" not in it.effective_tags or id_of(it).lower() in named
         ]
-    if chosen and all(goal_of(it) == "G12" and not applies(it, settings) for it in chosen):
+    if chosen and all(goal_of(it) == "G12" and not applies(it, options) for it in chosen):
         raise CannotRun("These scenarios judge telemetry. Name the signals, as in --signals all.")
-    chosen = [it for it in chosen if applies(it, settings)]
+    chosen = [it for it in chosen if applies(it, options)]
     if not chosen:
         _require_known_tags(behave_tags)
         raise CannotRun("No scenario is selected, so nothing was judged.")
+    if options.full:
+        everything = [it for it in all_scenarios() if applies(it, options)]
+        if options.known_failures or len(chosen) < len(everything):
+            raise CannotRun(
+                "--full judges every scenario, so it takes no filter and no known failures."
+            )
     return chosen
 
 
-def applies(scenario: Scenario, settings: Options) -> bool:
+def applies(scenario: Scenario, options: Options) -> bool:
     """G10 is for a stack with no telemetry, and G12 for one with the signals that it needs."""
     if goal_of(scenario) == "G12":
         needed = {it for it in SIGNALS if f"needs.{it}" in scenario.effective_tags}
-        return bool(settings.signals) and needed <= settings.signals
-    return not (settings.instrumented and goal_of(scenario) == "G10")
+        return bool(options.signals) and needed <= options.signals
+    return not (options.instrumented and goal_of(scenario) == "G10")
 
 
 def _tags_in(expression: str) -> set[str]:

@@ -6,24 +6,34 @@ import time
 import traceback
 from collections.abc import Callable
 
+from ledgerline_contracts import deadlines, preset
 from ledgerline_support.common.errors import CannotRun, Failure, Inconclusive, Skipped
 from ledgerline_support.common.host import excuse
+from ledgerline_support.common.rules import cited, rule_texts
 from ledgerline_support.common.text import shorten
 from ledgerline_support.stack.connections import STORE_ERRORS
 
 from .results import Diagnosis, ScenarioResult, Verdict
 from .scene import Scene
 from .selection import Scenario, goal_of, id_of, name_of
-from .soundness import Upkeep
+from .soundness import Instances
 
 _ALARMING = re.compile("error|exception|panic|fatal|traceback|warn", re.IGNORECASE)
+# The longest that the other lanes are taken to hold up a call, in seconds.
+_NEIGHBOURS_DELAY = 1
 
 
 class Trial:
-    def __init__(self, scenario: Scenario, scene: Scene, upkeep: Upkeep) -> None:
+    def __init__(
+        self, scenario: Scenario, scene: Scene, instances: Instances, obstacle: Failure | None
+    ) -> None:
         self.scene = scene
         self._scenario = scenario
-        self._upkeep = upkeep
+        self._instances = instances
+        # What an earlier scenario showed, and this one could not get past either.
+        self.obstacle = obstacle
+        self.left_damage = False
+        self._error: Exception | None = None
         self._started = time.monotonic()
         self._log_starts = {name: part.log.position for name, part in scene.stack.parts.items()}
         self._steps_begun = 0
@@ -34,8 +44,8 @@ class Trial:
         step = list(self._scenario.all_steps)[self._steps_begun]
         self._steps_begun += 1
         try:
-            if self._upkeep.wreck:
-                raise self._upkeep.wreck
+            if self.obstacle:
+                raise self.obstacle
             action()
         except Exception as error:
             self._record(error, f"{step.keyword} {step.name}", step.step_type == "given")
@@ -49,6 +59,7 @@ class Trial:
             try:
                 chore()
             except Exception as error:
+                self.left_damage = True
                 if self._verdict in ("pass", "skipped"):
                     self._record(error, "After the last step", in_setup=False)
         if self._diagnosis and self._verdict != "skipped":
@@ -65,21 +76,40 @@ class Trial:
             diagnosis=self._diagnosis,
         )
 
+    def could_be_disturbed(self, crowded: bool) -> bool:
+        """Whether other copies of the stack could have caused the miss."""
+        error = self._error
+        if self._verdict == "inconclusive" or error is self.obstacle:
+            return True
+        if not isinstance(error, Failure):
+            return False
+        if isinstance(error.__context__, CannotRun):
+            # A service that did not start may have met its twin at a port or a file.
+            return time.monotonic() - self._started < deadlines.START
+        return crowded and error.margin is not None and error.margin < _NEIGHBOURS_DELAY
+
     def _inspect(self) -> None:
-        if self._upkeep.wreck:
+        if self.obstacle:
             return
         try:
-            self._upkeep.inspect(self.scene.faults.restarted)
+            self._instances.require_unchanged(self.scene.faults.restarted)
         finally:
-            if not self._upkeep.wreck:
+            # After a miss the stack is renewed, so there is no more to learn from waiting.
+            if self._verdict in ("pass", "skipped"):
                 self.scene.chaos.reset()
+            elif self.scene.chaos.last_sent is not None:
+                self.scene.chaos.put(preset("clean").model_dump())
 
     def _record(self, error: Exception, step: str, in_setup: bool) -> None:
         safe = self.scene.stack.safe
+        self._error = error
         self._verdict, message = self._judge(error)
         self._diagnosis = Diagnosis(safe(shorten(message, 4000)), step, in_setup)
-        if self._verdict == "skipped" or error is self._upkeep.wreck:
+        if self._verdict == "skipped" or error is self.obstacle:
             return
+        texts = rule_texts()
+        rules = cited(self._scenario.effective_tags)
+        self._diagnosis.rules = {rule: texts[rule] for rule in rules if rule in texts}
         if isinstance(error, Failure) and error.exchange:
             self._diagnosis.exchanges = [safe(error.exchange)]
         elif last := self.scene.api.last_write_or_error:

@@ -68,6 +68,21 @@ def check(
     repeat: Annotated[
         int | None, option("--repeat", "Run N times on one stack; all must pass.", "N")
     ] = None,
+    jobs: Annotated[
+        int | None, option("--jobs", "Copies of the stack to judge on. Default: 2 a core.", "N")
+    ] = None,
+    failed: Annotated[bool | None, option("--failed", "Only what failed last time.")] = None,
+    fail_fast: Annotated[bool | None, option("--fail-fast", "Stop at the first failure.")] = None,
+    keep: Annotated[
+        bool | None, option("--keep", "After a failure, leave the stack up until Ctrl-C.")
+    ] = None,
+    watch: Annotated[
+        list[Path] | None,
+        option("--watch", "Restart your services and judge again when this changes.", "PATH"),
+    ] = None,
+    verbose: Annotated[
+        bool | None, option("--verbose", "Print every scenario and its evidence. A spoiler.")
+    ] = None,
 ) -> None:
     """Judge a stack. With no target named, that is the reference.
 
