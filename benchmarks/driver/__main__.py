@@ -7,14 +7,15 @@ from functools import partial
 
 from benchmarks.driver.delay import delaying_server
 from benchmarks.driver.nginx import nginx
-from benchmarks.driver.rate import highest_rates
+from benchmarks.driver.rate import cpu_per_request, highest_rates
 from benchmarks.driver.tools import WARMUP, is_installed, run_k6, run_locust, run_ours
 from ledgerline_support.common.stats import percentile
 
 # The rivals' settings are the best of those tried: 25 to 2,048 users, and GOGC from 100 to off.
+BEST_K6 = "k6, garbage collector off"
 RIVALS = {
     "k6": {
-        "k6, garbage collector off": partial(run_k6, users=400, GOGC="off", GOMEMLIMIT="3GiB"),
+        BEST_K6: partial(run_k6, users=400, GOGC="off", GOMEMLIMIT="3GiB"),
         "k6, default collector": partial(run_k6, users=200),
     },
     "locust": {"Locust, FastHttpUser": partial(run_locust, users=100)},
@@ -34,6 +35,30 @@ def rate():
     yield "Tool", "Rate held, under 1% late or dropped", "Rate held, ignoring lateness"
     for name, run in tools.items():
         yield name, *(f"{held:,}/s" for held in highest_rates(name, run))
+
+
+def beside_k6():
+    if not is_installed("k6"):
+        raise SystemExit(2)
+    return {"Ledgerline driver": run_ours, BEST_K6: RIVALS["k6"][BEST_K6]}
+
+
+def ratio():
+    """The short form of `rate`, which takes under three minutes."""
+    held = {name: next(highest_rates(name, run)) for name, run in beside_k6().items()}
+    yield "Tool", "Rate held, under 1% late or dropped", "Ratio to k6"
+    for name, its_rate in held.items():
+        yield (
+            name,
+            f"{its_rate:,}/s",
+            f"{its_rate / held[BEST_K6]:.1f}" if held[BEST_K6] else "none",
+        )
+
+
+def cpu():
+    yield "Tool", "CPU time a request, at 10,000/s"
+    for name, run in beside_k6().items():
+        yield name, f"{cpu_per_request(run, 10_000) * 1e6:.0f} µs"
 
 
 def accuracy():
@@ -62,7 +87,7 @@ def print_table(rows):
 
 
 def main():
-    parts = {part.__name__: part for part in (rate, accuracy, footprint)}
+    parts = {part.__name__: part for part in (ratio, rate, cpu, accuracy, footprint)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.driver", description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only
@@ -70,7 +95,7 @@ def main():
         raise SystemExit("This benchmark pins its processes, and needs Linux with two cores.")
     if not all([is_installed("nginx"), is_installed("taskset")]):
         raise SystemExit(2)
-    for name in [only] if only else parts:
+    for name in [only] if only else [name for name in parts if name != "ratio"]:
         print_table(parts[name]())
 
 

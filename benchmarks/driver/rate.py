@@ -4,6 +4,7 @@ k6 reports drops but not lateness, and Locust neither, so their own counts canno
 """
 
 import functools
+import resource
 import sys
 
 from benchmarks.driver.nginx import nginx
@@ -14,7 +15,9 @@ SECONDS = 3
 ALLOWED_SHARE = 0.01
 ATTEMPTS = 2
 STEP = 1000
-CEILING = 64
+CEILING = 128
+# A tool that falls this far short is not tried again at that rate.
+HOPELESS_SHARE = 0.3
 
 
 def late_or_dropped(arrivals, rate):
@@ -40,7 +43,7 @@ def dropped(arrivals, rate):
 
 
 def highest_rates(name, run):
-    """The highest rate held when late arrivals count against a tool, and when they do not."""
+    """Yields the highest rate held when late arrivals count as missed, then when they do not."""
 
     @functools.cache
     def trial(rate, attempt):
@@ -53,15 +56,45 @@ def highest_rates(name, run):
         print(f"{name} at {rate}/s: {shares[0]:.2%} missed, {shares[1]:.2%} short", file=sys.stderr)
         return shares
 
+    def holds(rate, measure):
+        # Noise can only make a tool miss, so the better attempt counts.
+        for attempt in range(ATTEMPTS):
+            shares = trial(rate, attempt)
+            if shares[measure] < ALLOWED_SHARE or shares[1] > HOPELESS_SHARE:
+                break
+        return shares[measure] < ALLOWED_SHARE
+
     def search(measure):
         held, missed = 0, CEILING
         while missed - held > 1:
             middle = (held + missed) // 2
-            # Noise can only make a tool miss, so the better attempt counts.
-            if any(trial(middle * STEP, n)[measure] < ALLOWED_SHARE for n in range(ATTEMPTS)):
+            if holds(middle * STEP, measure):
                 held = middle
             else:
                 missed = middle
         return held * STEP
 
-    return search(0), search(1)
+    yield search(0)
+    yield search(1)
+
+
+def cpu_per_request(run, rate):
+    """Seconds of CPU for each request that arrived. A busy host changes this far less than a rate.
+
+    It is the difference between a long run and a short one, which leaves out starting up.
+    """
+
+    def cost(seconds):
+        with nginx() as (url, arrivals):
+            before = _cpu_of_ended_children()
+            run(url, rate, WARMUP + seconds)
+            cpu = _cpu_of_ended_children() - before
+        return cpu, len(arrivals)
+
+    (short_cpu, few), (long_cpu, many) = cost(1), cost(5)
+    return (long_cpu - short_cpu) / (many - few)
+
+
+def _cpu_of_ended_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
