@@ -1,11 +1,11 @@
 """A span for each SQL statement, and how long callers wait for a connection."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import (
+    AbstractAsyncContextManager,
     AbstractContextManager,
     AsyncExitStack,
     asynccontextmanager,
-    contextmanager,
     nullcontext,
 )
 from itertools import count
@@ -18,7 +18,7 @@ from prometheus_client import Gauge, Histogram
 from ledgerline_reference.common.database import Connection, Database
 
 from .metrics import BUCKETS, registry
-from .traces import inner_span
+from .traces import Step, in_a_trace
 from .wiring import replaces
 
 _WAIT = Histogram(
@@ -40,10 +40,12 @@ _pool_numbers = count(1)
 
 
 def _statement(query: str) -> AbstractContextManager[None]:
-    operation = query.split(None, 1)[0].rstrip(";")
+    # BEGIN does no work and waits for nothing, and a span is not free.
+    if query == "BEGIN;" or not in_a_trace():
+        return nullcontext()
     # The text alone. The values that go with it are customers' data.
     attributes = {"db.system.name": "postgresql", "db.query.text": query}
-    return inner_span(operation, SpanKind.CLIENT, attributes)
+    return Step(query.split(None, 1)[0].rstrip(";"), SpanKind.CLIENT, attributes)
 
 
 class TracedConnection(asyncpg.Connection):
@@ -76,22 +78,18 @@ class ObservedDatabase(Database):
         _USED.labels(pool).set_function(self._used)
         _MAX.labels(pool).set_function(lambda: self._pool.get_max_size() if self._pool else 0)
 
+    def connection(self) -> AbstractAsyncContextManager[Connection]:  # type: ignore[override]
+        if self._pool and self._pool.get_idle_size():
+            return super().connection()
+        return self._awaited_connection()
+
     @asynccontextmanager
-    async def connection(self) -> AsyncIterator[Connection]:
-        idle = self._pool and self._pool.get_idle_size()
+    async def _awaited_connection(self) -> AsyncIterator[Connection]:
+        span = Step("wait for a connection", SpanKind.INTERNAL, {}) if in_a_trace() else None
         async with AsyncExitStack() as held:
-            with nullcontext() if idle else self._measure_wait():
+            with span or nullcontext(), self._waiting.track_inprogress(), self._wait.time():
                 connection = await held.enter_async_context(super().connection())
             yield connection
-
-    @contextmanager
-    def _measure_wait(self) -> Iterator[None]:
-        with (
-            inner_span("wait for a connection", SpanKind.INTERNAL, {}),
-            self._waiting.track_inprogress(),
-            self._wait.time(),
-        ):
-            yield
 
     def _used(self) -> int:
         return self._pool.get_size() - self._pool.get_idle_size() if self._pool else 0

@@ -14,9 +14,9 @@ from ledgerline_reference.common.runtime import Runtime
 from .metrics import registry
 from .wiring import replaces
 
-_TICK = 0.2
+_TICK = 0.25
 # The last 2 s. A scrape changes nothing, so any number of scrapers see the same.
-_delays = deque([0.0], maxlen=10)
+_delays = deque([0.0], maxlen=8)
 
 
 class Usage(Collector):

@@ -94,7 +94,8 @@ def _record(span: Span, scope: Scope, status: int, seconds: float) -> None:
 
     _DURATION.labels(method, route, status).observe(seconds)
 
-    # A health call has logged its one line already.
-    if route != "/healthz":
+    # One record for each customer's request, and one wherever something went wrong. The calls
+    # between the services have their spans, and a record for each would say the same again.
+    if route.startswith("/api/") or status >= 400:
         fields = {"route": route, "status": status, "duration_ms": round(seconds * 1000, 1)}
         log.info("%s answered %d", name, status, extra={"fields": fields})

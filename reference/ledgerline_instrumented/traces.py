@@ -2,8 +2,7 @@
 
 import os
 import signal
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from threading import Thread
 
 from opentelemetry import trace
@@ -51,24 +50,25 @@ def _flush_at_stop(provider: TracerProvider) -> None:
     signal.signal(signal.SIGTERM, flush_and_end)
 
 
-@contextmanager
-def inner_span(name: str, kind: SpanKind, attributes: Mapping[str, str]) -> Iterator[None]:
-    """A span for a step of the work that is being traced, if there is any.
+def in_a_trace() -> bool:
+    """Work outside a request or an event gets no span, or each poll would start a trace."""
+    return trace.get_current_span().is_recording()
 
-    Outside such work there is none, or each poll of a store would start a trace of its own.
-    """
-    if not trace.get_current_span().is_recording():
-        yield
-        return
-    span = tracer.start_span(name, kind=kind, attributes=attributes)
-    try:
-        yield
-    except BaseException as error:
-        # The type alone: a store's error message can quote the values that were sent.
-        mark_failed(span, type(error).__name__)
-        raise
-    finally:
-        span.end()
+
+class Step:
+    """A span with no children, around one call to a store."""
+
+    def __init__(self, name: str, kind: SpanKind, attributes: Mapping[str, str]) -> None:
+        self._span = tracer.start_span(name, kind=kind, attributes=attributes)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error:
+            # The type alone: a store's error message can quote the values that were sent.
+            mark_failed(self._span, error.__name__)
+        self._span.end()
 
 
 def mark_failed(span: trace.Span, error_type: str) -> None:
