@@ -1,29 +1,50 @@
 """Generated and hostile requests."""
 
+from dataclasses import dataclass
+
 from ledgerline_support.client.cases import Cases
-from ledgerline_support.goals.transaction.fuzzing import FuzzSession
+from ledgerline_support.common.errors import Failure
 from ledgerline_support.goals.transaction.hostile import send_hostile_bodies
-from steps.language.gherkin import then, when
+from steps.language.gherkin import given, then, when
 from steps.language.world import World
 
 
-@when("schemathesis sends {count:d} valid and invalid requests")
-def fuzz(world: World, count: int) -> FuzzSession:
-    session = FuzzSession.run(world.books, world.scene.examples(count), world.scene.fuzz_seed)
-    world.notes.evidence.append(session.summary())
-    return session
+class Demands(dict[str, str]):
+    """What each of Schemathesis's checks asks for, by its name."""
 
 
-@then("none gets a 5xx, an undocumented status or an answer outside the envelope")
-def within_the_contract(world: World, session: FuzzSession) -> None:
-    session.require_no_server_error()
+@dataclass
+class Fuzzed:
+    failure: Failure | None
 
 
-@then("no invalid body is accepted, and no valid one is called invalid")
-def validated(world: World, session: FuzzSession) -> None:
-    session.require_right_validation()
+@given("these checks of Schemathesis")
+def checks(world: World) -> Demands:
+    """Names each `check` that generated requests must pass, and says what it `demands`."""
+    return Demands({row["check"]: row["demands"] for row in world.table})
+
+
+@when("Schemathesis sends at least {count:d} valid and invalid requests to the seven services")
+def fuzz(world: World, count: int, demands: Demands) -> Fuzzed:
+    """Tries every call but `PUT /api/chaos`, until a request fails a check."""
+    # Imported here, since Schemathesis takes half a second to load.
+    from ledgerline_support.goals.transaction.fuzzing import Fuzzer
+
+    booking_id = world.stack.manifest.sample_transaction_ids[0]
+    fuzzer = Fuzzer(world.bank, booking_id, demands, world.scene.fuzz_seed)
+    fuzzed = Fuzzed(fuzzer.run(world.scene.examples(count)))
+    world.notes.evidence.append(fuzzer.summary())
+    return fuzzed
+
+
+@then("no request fails a check")
+def none_fails(world: World, fuzzed: Fuzzed) -> None:
+    """Otherwise it shows the smallest request that fails in the same way."""
+    if fuzzed.failure:
+        raise fuzzed.failure
 
 
 @when("a payment and a new account are each sent with")
 def hostile(world: World) -> Cases:
+    """Puts each `hostility` in place of one field's value, in a body that is otherwise valid."""
     return send_hostile_bodies(world.bank, world.table)

@@ -1,38 +1,27 @@
-@G1 @contract @fuzz
+@G1 @contract @fuzz @rule.request.no-500 @rule.request.every-service @rule.answer.model
 Feature: Fuzzing
   An operator wants no request, however odd, to crash a handler or slip past validation.
-  Requests come from the contract's OpenAPI document, never from the implementation's own.
+  Requests come from the contract's OpenAPI documents, never from the implementation's own.
+  They go to every call but PUT /api/chaos, and a failure shows the smallest one that causes it.
 
   Background:
     Given a funded account
+    And these checks of Schemathesis
+      | check                       | demands                                            |
+      | not_a_server_error          | no request gets a 5xx                              |
+      | status_code_conformance     | the status is one that the call documents          |
+      | content_type_conformance    | the answer is application/json                     |
+      | response_schema_conformance | the answer is in the envelope, as the call's model |
+      | negative_data_rejection     | an invalid request does not get past validation    |
+      | positive_data_acceptance    | a valid request is not refused as invalid          |
 
   Scenario: Generated requests are answered within the contract
-    When schemathesis sends 200 valid and invalid requests
-    Then none gets a 5xx, an undocumented status or an answer outside the envelope
-    And no invalid body is accepted, and no valid one is called invalid
+    When Schemathesis sends at least 200 valid and invalid requests to the seven services
+    Then no request fails a check
     And the books reconcile
 
   @slow
   Scenario: Ten thousand generated requests are answered within the contract
-    When schemathesis sends 10000 valid and invalid requests
-    Then none gets a 5xx, an undocumented status or an answer outside the envelope
-    And no invalid body is accepted, and no valid one is called invalid
-    And the books reconcile
-
-  Scenario: Hostile bodies are refused
-    When a payment and a new account are each sent with
-      | hostility             | answer                                       |
-      | NUL, escaped          | 422 invalid_request                          |
-      | NUL, raw              | 400 malformed_request or 422 invalid_request |
-      | a lone high surrogate | 400 malformed_request or 422 invalid_request |
-      | a lone low surrogate  | 400 malformed_request or 422 invalid_request |
-      | bytes outside UTF-8   | 400 malformed_request or 422 invalid_request |
-      | NaN                   | 400 malformed_request or 422 invalid_request |
-      | Infinity              | 400 malformed_request or 422 invalid_request |
-      | a number beyond float | 400 malformed_request or 422 invalid_request |
-      | 5,000 digits          | 400 malformed_request or 422 invalid_request |
-      | deep nesting          | 400 malformed_request or 422 invalid_request |
-      | no JSON at all        | 400 malformed_request                        |
-      | 70 KiB                | 413 payload_too_large                        |
-    Then each gets its answer
+    When Schemathesis sends at least 10000 valid and invalid requests to the seven services
+    Then no request fails a check
     And the books reconcile

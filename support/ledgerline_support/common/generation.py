@@ -30,8 +30,8 @@ def quiet_settings(examples: int, *phases: hypothesis.Phase) -> hypothesis.setti
 def no_harvested_constants() -> Iterator[None]:
     """Hypothesis mixes in constants from whatever modules are loaded, and has no switch for it.
 
-    A seed would then mean other examples after other scenarios.
+    A seed would then mean other examples after other scenarios. These names are private, so
+    pyproject.toml pins the version.
     """
-    # `create`, so that a release that renames these costs repeatability and not the verdict.
-    with patch.multiple(providers, create=True, _get_local_constants=Constants, CONSTANTS_CACHE={}):
+    with patch.multiple(providers, _get_local_constants=Constants, CONSTANTS_CACHE={}):
         yield

@@ -1,144 +1,106 @@
-"""Sends generated requests through the suite's own client, which bounds and checks each answer."""
+"""Sends Schemathesis's requests through the suite's own client, which bounds each exchange."""
 
-import json
 import random
-import re
+import time
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
 
-from pydantic import TypeAdapter, ValidationError
+from schemathesis import Case
 
-from ledgerline_contracts import operations
-from ledgerline_contracts.envelope import IDEMPOTENCY_HEADER
-from ledgerline_contracts.fields import UUID_PATTERN, IdempotencyKey
+from ledgerline_contracts import Service, operations
 from ledgerline_contracts.operations import Operation
-from ledgerline_contracts.seed import CATEGORY_COUNT
-from ledgerline_support.client.answers import Answer, problems
-from ledgerline_support.client.api import Request
-from ledgerline_support.client.cases import require_answer
-from ledgerline_support.client.routes import operation_at, unused_methods
+from ledgerline_support.client.http import Exchange
 from ledgerline_support.common.errors import Failure
-from ledgerline_support.oracle.books import Books
+from ledgerline_support.oracle.bank import Bank
+from ledgerline_support.traffic.generated.checks import Checks
+from ledgerline_support.traffic.generated.fitting import fit
+from ledgerline_support.traffic.generated.search import Batch, Stop, batches
 
-if TYPE_CHECKING:
-    from schemathesis import Case
-
-# Of the well-formed ids, this share is swapped for a real one, so that requests reach real logic.
-_REAL_IDS = 0.8
-_WRONG_METHOD_SHARE = 0.1
-# Routers and proxies act on these before a service sees the path.
-_UNROUTABLE = re.compile(r"^\.*$|[/\\;\x00]")
-_KEY = TypeAdapter[str](IdempotencyKey)
-_BAD_INPUT = ("malformed_request", "invalid_request", "payload_too_large")
+_SHRINKING_REQUESTS = 500
+_SHRINKING_SECONDS = 20
 
 
-@dataclass
-class FuzzSession:
-    books: Books
-    seed: int
-    chance: random.Random
-    statuses: Counter[int] = field(default_factory=Counter)
-    server_error: Failure | None = None
-    misjudged: Failure | None = None
+class Finding:
+    """A failure, with the smallest request so far that fails in the same way."""
 
-    @classmethod
-    def run(cls, books: Books, count: int, seed: int) -> "FuzzSession":
-        # Imported here, since schemathesis takes half a second to load.
-        from ledgerline_support.traffic.generated import generate
+    def __init__(self, failure: Failure, exchange: Exchange) -> None:
+        self.failure = failure
+        self._exchange = exchange
+        self._requests_left = _SHRINKING_REQUESTS
+        self._deadline = time.monotonic() + _SHRINKING_SECONDS
 
-        session = cls(books, seed, random.Random(seed))
-        try:
-            for operation, case in generate(count, session.chance):
-                session._send(operation, case)
-                if session.server_error or session.misjudged:
-                    break
-        except Failure as failure:
-            raise session._with_seed(failure) from None
-        return session
+    def may_try_another(self) -> bool:
+        self._requests_left -= 1
+        return self._requests_left >= 0 and time.monotonic() < self._deadline
+
+    def recurs(self, failure: Failure, exchange: Exchange) -> bool:
+        """Once a request has brought a service down, any other fails too, but in another way."""
+        if _way(failure, exchange) != _way(self.failure, self._exchange):
+            return False
+        if _size(exchange) <= _size(self._exchange):
+            self.failure, self._exchange = failure, exchange
+        return True
+
+
+def _way(failure: Failure, exchange: Exchange) -> object:
+    return failure.expected, exchange.status, exchange.problem
+
+
+def _size(exchange: Exchange) -> int:
+    texts = [exchange.url, *exchange.request_headers.values()]
+    return sum(map(len, texts)) + len(exchange.request_body or b"")
+
+
+class Fuzzer:
+    def __init__(self, bank: Bank, booking_id: UUID, demands: Mapping[str, str], seed: int) -> None:
+        self._bank = bank
+        self._booking_id = booking_id
+        self._unknown_id = UUID(int=random.Random(f"id {seed}").getrandbits(128), version=4)
+        self._checks = Checks(demands)
+        self._seed = seed
+        self._finding: Finding | None = None
+        self.statuses: Counter[int] = Counter()
+        self.services: Counter[Service] = Counter()
+
+    def run(self, count: int) -> Failure | None:
+        """Stops at the first request that fails a check, and makes that as small as it can."""
+        for batch in batches(count, self._seed):
+            self._search(batch)
+            if self._finding:
+                failure = self._finding.failure
+                failure.seen += f" (the smallest request with LEDGERLINE_FUZZ_SEED={self._seed})"
+                return failure
+        return None
 
     def summary(self) -> str:
+        services = ", ".join(f"{n} to {service}" for service, n in self.services.most_common())
         statuses = ", ".join(f"{n} with {status}" for status, n in sorted(self.statuses.items()))
-        return f"{self.statuses.total()} requests (LEDGERLINE_FUZZ_SEED={self.seed}): {statuses}"
+        sent = f"{self.statuses.total()} requests (LEDGERLINE_FUZZ_SEED={self._seed})"
+        return f"{sent}: {services}; {statuses}"
 
-    def require_no_server_error(self) -> None:
-        if self.server_error:
-            raise self._with_seed(self.server_error)
+    def _search(self, batch: Batch) -> None:
+        batch.search(lambda case, known: self._fails(batch.operation, case, known))
 
-    def require_right_validation(self) -> None:
-        if self.misjudged:
-            raise self._with_seed(self.misjudged)
-
-    def _with_seed(self, failure: Failure) -> Failure:
-        failure.seen += f" (found with LEDGERLINE_FUZZ_SEED={self.seed})"
-        return failure
-
-    def _send(self, operation: Operation[Any], case: "Case[Any]") -> None:
-        request = self._request(operation, case)
-        if operation is operations.PAY:
+    def _fails(self, operation: Operation[Any], case: Case[Any], known: bool) -> bool:
+        if self._finding and not self._finding.may_try_another():
+            raise Stop
+        real_id = self._booking_id if operation.name == "get_booking" else self._bank.account.id
+        request = fit(case, operation, str(real_id if known else self._unknown_id), known)
+        if operation in (operations.PAY, operations.LEDGER_PAY):
             payload = case.body if isinstance(case.body, dict) else {}
-            answer = self.books.bank.pay(payload, **request)
+            payment = self._bank.send(payload, operation, **request)
+            pending, answer = payment.pending, payment.answer
         else:
-            answer = self.books.api.call(operation, **request)
-        self._judge(answer, request)
-        if self.chance.random() < _WRONG_METHOD_SHARE:
-            stray = operation_at("gateway", self.chance.choice(unused_methods(operation)), "")
-            refusal = self.books.api.call(replace(stray, path=operation.path), **request)
-            self.statuses[refusal.exchange.status] += 1
-            # A router that knows the id's form may not know the path at all.
-            require_answer(refusal, "405 or 404" if "id" in request else "405")
-
-    def _request(self, operation: Operation[Any], case: "Case[Any]") -> Request:
-        # HTTP cannot carry every text in a header, and strips the spaces around it.
-        texts = {name: str(value).strip() for name, value in (case.headers or {}).items()}
-        headers = {name: it for name, it in texts.items() if re.fullmatch("[ -~]+", it)}
-        query = {name: str(it)[:600] for name, it in (case.query or {}).items()}
-        request = Request(key=headers.pop(IDEMPOTENCY_HEADER, None), headers=headers, query=query)
-        if "{id}" in operation.path:
-            manifest = self.books.stack.manifest
-            real = manifest.sample_account_ids
-            if operation is operations.GET_BOOKING:
-                real = manifest.sample_transaction_ids
-            drawn = unquote(str(case.path_parameters.get("id", "")))[:200]
-            request["id"] = "x" if _UNROUTABLE.search(drawn) else self._maybe_real(drawn, real)
-        if operation.body:
-            request["body"] = self._body(case)
-        return request
-
-    def _body(self, case: "Case[Any]") -> bytes:
-        body: Any = case.body
-        if isinstance(body, bytes):
-            return body
-        if isinstance(body, dict):
-            # Whether 5.0 is an integer is left open, so it is never sent.
-            body |= {
-                k: int(it) for k, it in body.items() if isinstance(it, float) and it.is_integer()
-            }
-            if "account_id" in body:
-                body["account_id"] = self._maybe_real(
-                    body["account_id"], [self.books.bank.account.id]
-                )
-            if type(body.get("category_id")) is int and self.chance.random() < _REAL_IDS:
-                body["category_id"] = 1 + body["category_id"] % CATEGORY_COUNT
-        return json.dumps(body, default=lambda _: None).encode()
-
-    def _maybe_real(self, drawn: object, real: list[Any]) -> object:
-        well_formed = isinstance(drawn, str) and re.fullmatch(UUID_PATTERN, drawn)
-        swapped = well_formed and self.chance.random() < _REAL_IDS
-        return str(self.chance.choice(real)) if swapped else drawn
-
-    def _judge(self, answer: Answer[Any], request: Request) -> None:
-        self.statuses[answer.exchange.status] += 1
-        if answer.exchange.status >= 500:
-            self.server_error = answer.failure("with no 5xx, whatever it is sent")
-        elif model := answer.operation.body:
-            try:
-                model.model_validate_json(answer.exchange.request_body or b"")
-                _KEY.validate_python(request["key"] or "absent")
-            except ValidationError as error:
-                if answer.code not in _BAD_INPUT:
-                    self.misjudged = answer.failure(f"400 or 422 to {problems(error)}")
-            else:
-                if answer.code in _BAD_INPUT:
-                    self.misjudged = answer.failure("a valid request with no validation error")
+            pending = self._bank.api.send(operation, **request)
+            answer = pending.answer
+        exchange = pending.future.result()
+        self.statuses[exchange.status] += 1
+        self.services[operation.service] += 1
+        try:
+            self._checks.apply(case, answer())
+        except Failure as failure:
+            self._finding = self._finding or Finding(failure, exchange)
+            return self._finding.recurs(failure, exchange)
+        return False
