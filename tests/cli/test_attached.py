@@ -10,7 +10,7 @@ import pytest
 from ledgerline_contracts import operations
 from ledgerline_contracts.events import CHAOS_KEY
 from ledgerline_support.common.waiting import wait_until
-from ledgerline_support.stack.addresses import Addresses, with_database
+from ledgerline_support.stack.addresses import Addresses, checked, with_database
 from ledgerline_support.stack.connections import Connections, connect
 from tests.commands import check, run, start
 
@@ -113,6 +113,8 @@ def test_what_is_no_seeded_ledgerline_is_refused(env):
     for change, says in [
         (unseeded, "not a seeded Ledgerline's"),
         (wrong_password, "Cannot use REDIS_URL"),
+        ({"REDIS_URL": f"{env['REDIS_URL']}?dial_timeout=3"}, "cannot use: dial_timeout."),
+        ({"XDG_STATE_HOME": f"{__file__}/state"}, "Set XDG_STATE_HOME"),
         ({"GATEWAY_URL": env["RISK_URL"]}, "risk answers at"),
         ({"GATEWAY_URL": f"{env['GATEWAY_URL']}/page"}, "No Ledgerline gateway"),
     ]:
@@ -129,10 +131,30 @@ def test_the_owner_gets_the_flags_back(env, stack, number):
         second = run("check", "--scenario", QUICK, env=env)
         process.send_signal(number)
     assert second.returncode == 2 and "Another run" in second.stderr
+    owners = {"retry_storm": {"attempts": 7}}
+    assert wait_until(lambda: flags(stack) == owners, 60)
     if number == signal.SIGKILL:
         assert run("check", "--scenario", QUICK, env=env).returncode == 0
-    assert flags(stack) == {"retry_storm": {"attempts": 7}}
+    assert flags(stack) == owners
     assert run("chaos", "clean", env=env).stdout.endswith("clean\n")
+
+
+@pytest.mark.parametrize(
+    "parameters", ["search_path=public", "pool_max_conns=9&schema=public", "options=-c%20jit%3Doff"]
+)
+def test_a_dsn_for_another_driver_is_read(env, parameters):
+    dsn = f"{env['POSTGRES_DSN']}&{parameters}".replace("postgresql:", "postgresql+asyncpg:")
+    with connect(checked("POSTGRES_DSN", dsn)) as database:
+        assert database.execute("SELECT 1 FROM seed_manifest").fetchone()
+        jit = database.execute("SHOW jit").fetchone()["jit"]
+    assert jit == "off" or "jit" not in parameters
+
+
+def test_the_libraries_own_settings_change_no_verdict(env, tmp_path):
+    env |= {"PGDATESTYLE": "German", "PGCLIENTENCODING": "SQL_ASCII", "PGTZ": "Nowhere"}
+    env |= {"PGOPTIONS": "-c search_path=other", "REDIS_URL": f"{env['REDIS_URL']}?encoding=utf-16"}
+    finished = check(tmp_path, "--scenario", "G3/each-booking-reaches-*", env=env)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
 
 
 def test_load_reports_what_it_sent(env):

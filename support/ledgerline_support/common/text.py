@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from .errors import CannotRun
@@ -9,6 +10,12 @@ from .errors import CannotRun
 _MAX_FILE_BYTES = 1024 * 1024
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff\ufffe\uffff]")
 _PASSWORD = re.compile(r"(://[^:/@\s]*:)[^@\s]+(?=@)|(password=)[^\s&]+", re.IGNORECASE)
+# A password such as `postgres` or `1234` is everyday text too, and masking that would tell it.
+_EVERYDAY = re.compile("[A-Za-z]{1,12}|[0-9]{1,8}|.{1,5}")
+_BEFORE_A_PASSWORD = r"(?i:pass(?:word|wd)?|pwd|\bauth)\b[\s\\\"':=,]{1,8}"
+_SHORTEST_PIECE = 8
+_LONGEST_PASSWORD = 1024
+_hidden: set[str] = set()
 
 
 def meaningful_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -27,16 +34,41 @@ def meaningful_lines(path: Path) -> Iterator[tuple[int, str]]:
             yield number, line.strip()
 
 
+def hide(passwords: Iterable[str]) -> None:
+    """Has `shorten` and `safe` mask these from now on."""
+    _hidden.update(passwords)
+
+
 def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}… ({len(text):,} characters)"
+    """Masks before it cuts, since half a password is no longer known for one."""
+    if len(text) <= length:
+        return text
+    start = _masked(text[: length + _LONGEST_PASSWORD], _hidden)
+    return f"{start[:length]}… ({len(text):,} characters)"
 
 
 def safe(text: str, secrets: Iterable[str] = ()) -> str:
     """Text with no password in it, and nothing that a terminal or an XML reader would act on."""
-    for secret in secrets:
-        text = text.replace(secret, "***")
-    text = _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
+    text = _masked(text, {*_hidden, *secrets})
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _masked(text: str, passwords: set[str]) -> str:
+    for password in sorted(filter(None, passwords), key=len, reverse=True):
+        if _EVERYDAY.fullmatch(password):
+            text = re.sub(rf"({_BEFORE_A_PASSWORD}){re.escape(password)}(?!\w)", r"\1***", text)
+        else:
+            for piece in _pieces(password):
+                text = text.replace(piece, "***")
+    return _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
+
+
+@cache
+def _pieces(password: str) -> list[str]:
+    """The password, and what a cut made elsewhere could leave of it, longest first."""
+    sizes = range(len(password) - 1, _SHORTEST_PIECE - 1, -1)
+    ends = [end for size in sizes for end in (password[:size], password[-size:])]
+    return [password, *(end for end in ends if re.search("[0-9]", end))]
 
 
 def ms(seconds: float) -> str:

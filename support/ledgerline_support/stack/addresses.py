@@ -1,11 +1,12 @@
 """Where a stack is, in the environment variables of the contract."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from ledgerline_contracts import Service
-from ledgerline_contracts.services import DEFAULT_POSTGRES_DSN, url_variable
+from ledgerline_contracts.services import url_variable
 from ledgerline_support.common.errors import CannotRun
 
 from .ports import LOOPBACK
@@ -27,8 +28,7 @@ class Addresses:
 
     def passwords(self) -> set[str]:
         found = {urlsplit(url).password for url in self.environment().values()}
-        # The published default is no secret, and is the product's name too.
-        found -= {urlsplit(DEFAULT_POSTGRES_DSN).password}
+        found |= {parameters(url).get("password") for url in (self.postgres_dsn, self.redis_url)}
         return {form for password in found if password for form in (password, unquote(password))}
 
 
@@ -41,19 +41,37 @@ def checked(variable: str, url: str) -> str:
     schemes = _SCHEMES.get(variable, ("http", "https"))
     try:
         parts = urlsplit(url)
-        if parts.scheme in schemes and parts.hostname and parts.port != 0 and url.isprintable():
+        scheme = parts.scheme.partition("+")[0] if variable == "POSTGRES_DSN" else parts.scheme
+        if scheme in schemes and parts.hostname and parts.port != 0 and url.isprintable():
             return url.rstrip("/")
     except ValueError:
         pass
     raise CannotRun(f"{variable} is not a URL of the form {schemes[0]}://host:port.")
 
 
+def parameters(url: str) -> dict[str, str]:
+    """As libpq reads them, for which a plus is not a space."""
+    pairs = (pair.partition("=") for pair in urlsplit(url).query.split("&") if pair)
+    return {unquote(name): unquote(value) for name, _, value in pairs}
+
+
+def keeping(url: str, wanted: Callable[[str], bool]) -> str:
+    """The address with only the wanted parameters."""
+    parts = urlsplit(url)
+    kept = [pair for pair in parts.query.split("&") if wanted(unquote(pair.partition("=")[0]))]
+    return parts._replace(query="&".join(kept)).geturl()
+
+
 def on_loopback(url: str, port: int) -> str:
     """The same address, credentials and all, as published on this machine."""
-    parts = urlsplit(url)
+    if url.startswith("redis"):
+        # The rest tune the service's own Redis library, whichever that is.
+        url = keeping(url, lambda name: name in ("db", "username", "password"))
+    parts = urlsplit(keeping(url, lambda name: name not in ("host", "hostaddr", "port")))
     credentials, at, _ = parts.netloc.rpartition("@")
     return parts._replace(netloc=f"{credentials}{at}{LOOPBACK}:{port}").geturl()
 
 
 def with_database(dsn: str, database: str) -> str:
-    return urlsplit(dsn)._replace(path=f"/{database}").geturl()
+    parts = urlsplit(keeping(dsn, lambda name: name not in ("dbname", "database")))
+    return parts._replace(path=f"/{database}").geturl()

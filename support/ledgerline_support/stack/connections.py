@@ -1,5 +1,6 @@
 """The suite's own connections to Postgres and Redis."""
 
+import re
 from typing import Any, LiteralString, Self
 
 import psycopg
@@ -7,23 +8,55 @@ import redis
 from psycopg.abc import Params
 from psycopg.rows import DictRow, dict_row
 
-from .addresses import Addresses
+from ledgerline_support.common.errors import CannotRun
+
+from .addresses import Addresses, keeping, parameters
 
 Postgres = psycopg.Connection[DictRow]
 STORE_ERRORS = (psycopg.Error, redis.RedisError)
+_LIBPQ_PARAMETERS = {option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults()}
+# How the drivers of Go and Python, Java and Prisma name the schema that holds the tables.
+_SCHEMA_PARAMETERS = ("search_path", "currentSchema", "schema")
+_REDIS_SETTINGS: dict[str, Any] = {
+    "decode_responses": True,
+    "encoding": "utf-8",
+    "encoding_errors": "surrogateescape",
+    "socket_timeout": 3,
+    "socket_connect_timeout": 3,
+}
 
 
 def connect(dsn: str) -> Postgres:
+    """The DSN may be written for another driver, whose own parameters are left out."""
+    given = parameters(dsn)
+    options = [given.get("options", ""), "-c statement_timeout=60s -c lock_timeout=6s"]
+    for schemas in filter(None, map(given.get, _SCHEMA_PARAMETERS)):
+        # Extensions stay where the default path finds them.
+        options.append("-c search_path=" + re.sub(r"([\s\\])", r"\\\1", f"{schemas},public"))
     # Autocommit, since a transaction sees a frozen picture of the statistics views.
     return psycopg.connect(
-        dsn,
+        re.sub(r"^[\w+]+:", "postgresql:", keeping(dsn, _LIBPQ_PARAMETERS.__contains__)),
         autocommit=True,
         row_factory=dict_row,
         prepare_threshold=None,
         connect_timeout=3,
         application_name="ledgerline-acceptance",
-        options="-c statement_timeout=60s -c lock_timeout=6s",
+        client_encoding="UTF8",
+        options=" ".join([*options, "-c DateStyle=ISO -c TimeZone=UTC"]),
     )
+
+
+def _redis(url: str) -> redis.Redis:
+    try:
+        # Left to itself, redis-py lets the URL's parameters win over ours.
+        pool = redis.ConnectionPool(**redis.connection.parse_url(url) | _REDIS_SETTINGS)  # type: ignore[no-untyped-call]
+        # It looks at them only when it makes a connection. This one is never opened.
+        pool.connection_class(**pool.connection_kwargs)
+    except (TypeError, ValueError, AttributeError, redis.RedisError) as error:
+        named = [name for name in parameters(url) if f"'{name}'" in str(error)]
+        which = ", ".join(named or parameters(url))
+        raise CannotRun(f"REDIS_URL has a parameter that the suite cannot use: {which}.") from None
+    return redis.Redis(connection_pool=pool)
 
 
 class Connections:
@@ -31,13 +64,7 @@ class Connections:
         self._dsn = addresses.postgres_dsn
         self._postgres: Postgres | None = None
         # Untyped, since redis-py declares each reply as possibly awaitable.
-        self.redis: Any = redis.Redis.from_url(
-            addresses.redis_url,
-            decode_responses=True,
-            encoding_errors="surrogateescape",
-            socket_timeout=3,
-            socket_connect_timeout=3,
-        )
+        self.redis: Any = _redis(addresses.redis_url)
 
     def __enter__(self) -> Self:
         return self

@@ -44,15 +44,20 @@ def _instance(stack: Stack, service: Service) -> str:
     return health.instance_id
 
 
-def require_connected(stack: Stack, instances: dict[Service, str]) -> None:
-    def absent_from_redis() -> list[Service]:
+def absent_from_redis(stack: Stack, instances: dict[Service, str]) -> list[Service]:
+    """The services after whose instance no client of the stack's Redis is named."""
+
+    def absent() -> list[Service]:
         database = str(stack.stores.redis.get_connection_kwargs().get("db", 0))
         clients = stack.stores.redis.client_list()
         names = {client["name"] for client in clients if client["db"] == database}
         return [service for service, instance in instances.items() if instance not in names]
 
-    wait_until(lambda: not absent_from_redis(), _CONNECT_SECONDS)
-    absent = absent_from_redis()
+    return [] if wait_until(lambda: not absent(), _CONNECT_SECONDS) else absent()
+
+
+def require_connected(stack: Stack, instances: dict[Service, str]) -> None:
+    absent = absent_from_redis(stack, instances)
     require(
         not absent,
         "each service is a client of the Redis at REDIS_URL, with its instance id as its name",

@@ -60,6 +60,12 @@ class Log:
                 raise self._flood()
             return self._kept[start:].decode(errors="replace")
 
+    def read(self, since: int) -> tuple[bytes, int]:
+        """What is still kept of all that was written after `since`, and the position after it."""
+        with self._lock:
+            start = max(0, len(self._kept) - (self.position - since))
+            return bytes(self._kept[start:]), self.position
+
     def tail(self, lines: int, since: int = 0) -> list[str]:
         with self._lock:
             size = min(self.position - since, len(self._kept), 64 * 1024)

@@ -12,6 +12,10 @@ LOOPBACK = "127.0.0.1"
 _RANGE = range(20_000, 32_000)
 
 
+def is_loopback(host: str) -> bool:
+    return host in ("localhost", "::1") or host.removeprefix("::ffff:").startswith("127.")
+
+
 def reserve_port(cleanup: ExitStack) -> int:
     """A free TCP port. We hold the UDP port of that number, which tells other runs to keep off."""
     for port in random.SystemRandom().sample(_RANGE, 200):

@@ -22,11 +22,12 @@ from ledgerline_support.client.api import Api
 from ledgerline_support.client.http import Http
 from ledgerline_support.common.errors import CannotRun, Failure, Skipped
 from ledgerline_support.common.host import HostWatch
-from ledgerline_support.common.text import safe
+from ledgerline_support.common.text import hide, safe
 
 from .addresses import Addresses
 from .connections import Connections
-from .parts import Part
+from .insides import Insides
+from .parts import Part, Watch, unwatched
 from .ports import LOOPBACK
 from .readiness import await_ready
 
@@ -52,6 +53,7 @@ class Stack:
         self.description = description
         self.addresses = addresses
         self.cleanup = cleanup
+        hide(addresses.passwords())
         tls = any(url.startswith("https") for url in addresses.urls.values())
         self.http = cleanup.enter_context(Http(tls))
         self.stores = cleanup.enter_context(Connections(addresses))
@@ -59,6 +61,7 @@ class Stack:
 
         # What follows is filled in by the target, as far as it can offer it.
         self.parts: dict[str, Part] = {}
+        self.insides: Mapping[Service, Insides] = {}
         # Tells the user what a long wait is for.
         self.announce: Callable[[str], None] = lambda _: None
         self.reference_services: list[Service] = []
@@ -84,7 +87,7 @@ class Stack:
         return self.parts[name]
 
     def safe(self, text: str) -> str:
-        return safe(text, self.addresses.passwords())
+        return safe(text)
 
     @contextmanager
     def hiding_passwords(self) -> Iterator[None]:
@@ -107,7 +110,9 @@ class Stack:
             raise answer.failure(f"with contract_version {CONTRACT_VERSION}", seen)
         return answer.data
 
-    def start(self, names: Iterable[str], seconds: float = deadlines.START) -> None:
+    def start(
+        self, names: Iterable[str], seconds: float = deadlines.START, watch: Watch = unwatched
+    ) -> None:
         """Starts parts side by side, and returns when all of them answer."""
         parts = [self.parts[name] for name in names]
         if len(parts) == 1:
@@ -116,10 +121,16 @@ class Stack:
         else:
             with ThreadPoolExecutor() as threads:
                 list(threads.map(lambda part: part.start(), parts))
-        self.await_answers(parts, seconds)
+        self.await_answers(parts, seconds, watch)
 
-    def await_answers(self, parts: list[Part], seconds: float = deadlines.START) -> None:
-        await_ready(parts, self._probe, seconds, lambda words: self.announce(self.safe(words)))
+    def await_answers(
+        self, parts: list[Part], seconds: float = deadlines.START, watch: Watch = unwatched
+    ) -> None:
+        def probe(name: str) -> None:
+            watch()
+            self._probe(name)
+
+        await_ready(parts, probe, seconds, lambda words: self.announce(self.safe(words)))
 
     def _probe(self, name: Any) -> None:
         if name in SERVICES:

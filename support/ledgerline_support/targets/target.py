@@ -1,6 +1,7 @@
 """What every way to get a stack offers."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ class Target(Protocol):
         """Starts or attaches to a stack. Closing `cleanup` undoes that, even half done."""
 
 
-def forget_libpq_variables() -> None:
+def forget_libpq_variables(pattern: str = "PG.*") -> None:
     """libpq lets variables such as PGHOSTADDR and PGSERVICE fill in what an address leaves out."""
-    for name in [name for name in os.environ if name.startswith("PG")]:
+    for name in [name for name in os.environ if re.fullmatch(pattern, name)]:
         del os.environ[name]

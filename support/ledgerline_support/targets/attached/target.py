@@ -2,9 +2,11 @@
 
 import fcntl
 import hashlib
+import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Self
 
 from platformdirs import user_state_path
@@ -39,21 +41,33 @@ class AttachedTarget:
         return self
 
     def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
-        if self.project:
-            forget_libpq_variables()
-        return _attach(self.project, cleanup, announce)
+        with _turn(self.project):
+            guardian = cleanup.enter_context(Guardian())
+            cleanup.enter_context(guardian.if_killed(_put_back, self.project))
+            return _attach(self.project, cleanup, announce)
+
+
+def _put_back(project: str | None) -> None:
+    """For the guardian of a run that was killed. Whatever it cannot do, the next run does."""
+    with suppress(CannotRun), _turn(project), ExitStack() as cleanup:
+        if _record(project).exists() and _record(project).stat().st_size:
+            _attach(project, cleanup, lambda _: None)
 
 
 def _attach(project: str | None, cleanup: ExitStack, announce: Callable[[str], None]) -> Stack:
+    # The user's own address may rely on libpq's variables, but not on those that restyle values.
+    forget_libpq_variables("PG.*" if project else "PGDATESTYLE|PGTZ|PGGEQO")
     stack = _with_project(project, cleanup) if project else _without_control(cleanup)
     with stack.hiding_passwords():
-        claim = cleanup.enter_context(_claim(project or stack.addresses.urls["gateway"]))
+        claim = cleanup.enter_context(_claim(project))
         if claim.read():
             announce("The last run on this stack was killed. Putting the stack back first.")
             _revive(stack)
         require_one_ledgerline(stack)
-        claim.write("in use\n")
-        claim.flush()
+        try:
+            os.write(claim.fileno(), b"in use\n")
+        except OSError as error:
+            raise _cannot_record(_record(project).parent, error) from None
         cleanup.enter_context(_restored_afterwards(stack, claim, announce))
     return stack
 
@@ -84,11 +98,38 @@ def _with_project(project: str, cleanup: ExitStack) -> Stack:
     return stack
 
 
+def _record(project: str | None) -> Path:
+    target = project or from_environment(url_variable("gateway"), default_url("gateway"))
+    return user_state_path("ledgerline") / hashlib.sha256(target.encode()).hexdigest()[:16]
+
+
+def _opened(path: Path) -> IO[str]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open("a+")
+    except OSError as error:
+        raise _cannot_record(path.parent, error) from None
+
+
+def _cannot_record(folder: Path, error: OSError) -> CannotRun:
+    return CannotRun(
+        f"Cannot write in {folder}, where a run notes that it is using a stack: "
+        f"{error.strerror}. Set XDG_STATE_HOME to another folder."
+    )
+
+
 @contextmanager
-def _claim(target: str) -> Iterator[IO[str]]:
+def _turn(project: str | None) -> Iterator[None]:
+    """Makes a new run wait while the stack is put back after one that was killed."""
+    with _opened(_record(project).with_suffix(".turn")) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def _claim(project: str | None) -> Iterator[IO[str]]:
     """A locked file. Text in it means that a run began and never finished."""
-    folder = user_state_path("ledgerline", ensure_exists=True)
-    with (folder / hashlib.sha256(target.encode()).hexdigest()[:16]).open("a+") as file:
+    with _opened(_record(project)) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -5,14 +5,19 @@ harness ends, SIGKILL included, so a normal end and a crash are cleaned up by th
 """
 
 import json
+import pkgutil
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
+
+from ledgerline_support.common.errors import CannotRun
 
 from .process_tree import ProcessTree
 
@@ -39,7 +44,10 @@ class Guardian:
 
     def folder(self) -> Path:
         """A new private folder, removed at the end."""
-        path = tempfile.mkdtemp(prefix=f"{self.run_id}-")
+        try:
+            path = tempfile.mkdtemp(prefix=f"{self.run_id}-")
+        except OSError as error:
+            raise CannotRun(f"Cannot make a temporary folder: {error.strerror}.") from None
         self._order("folder", path)
         return Path(path)
 
@@ -55,6 +63,20 @@ class Guardian:
         """Has everything in Docker that is labelled with `run_id` removed at the end."""
         self._order("containers", self.run_id)
 
+    def forget_containers(self) -> None:
+        """Says that they have all been removed."""
+        self._order("containers", None)
+
+    @contextmanager
+    def if_killed(self, function: Callable[..., None], *arguments: object) -> Iterator[None]:
+        """Has a module's function called, with JSON values, if the harness dies in this block."""
+        name = f"{function.__module__}:{function.__name__}"
+        self._order("call", name, arguments)
+        try:
+            yield
+        finally:
+            self._order("spare", name)
+
     def _order(self, *words: object) -> None:
         self.pipe.write(json.dumps(words).encode() + b"\n")
         self.pipe.flush()
@@ -66,6 +88,7 @@ def _guard() -> None:
         signal.signal(ignored, signal.SIG_IGN)
     groups: dict[int, signal.Signals] = {}
     folders: list[str] = []
+    calls: dict[str, list[object]] = {}
     run_id = None
     for line in sys.stdin:
         match json.loads(line):
@@ -77,6 +100,10 @@ def _guard() -> None:
                 folders.append(path)
             case ["containers", label]:
                 run_id = label
+            case ["call", name, arguments]:
+                calls[name] = arguments
+            case ["spare", name]:
+                del calls[name]
     for pid, last_signal in reversed(groups.items()):
         ProcessTree(pid).end(last_signal)
     for folder in folders:
@@ -85,6 +112,8 @@ def _guard() -> None:
         from .containers import remove_labelled
 
         remove_labelled(run_id)
+    for name, arguments in calls.items():
+        pkgutil.resolve_name(name)(*arguments)
 
 
 if __name__ == "__main__":

@@ -1,28 +1,37 @@
 """A stack of processes on this machine, on throwaway stores."""
 
 import os
-from collections.abc import Mapping
+import re
+import sysconfig
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Self
+from urllib.parse import urlsplit
 
 from ledgerline_contracts import SERVICES, Service, deadlines
 from ledgerline_support.stack.addresses import Addresses, with_database
+from ledgerline_support.stack.own_stores import require_own_addresses, require_seeded_here
 from ledgerline_support.stack.parts import STORES, run_to_end
 from ledgerline_support.stack.ports import LOOPBACK, reserve_port
 from ledgerline_support.stack.stack import Stack
 from ledgerline_support.targets.control.guardian import Guardian
+from ledgerline_support.targets.control.process_insides import ProcessInsides
 from ledgerline_support.targets.control.processes import Process
-from ledgerline_support.targets.stores.throwaway import (
-    Snapshot,
-    StoreChoice,
-    ThrowawayStores,
-    settled,
-)
+from ledgerline_support.targets.stores.choice import StoreChoice, settled
+from ledgerline_support.targets.stores.throwaway import Snapshot, ThrowawayStores
 from ledgerline_support.targets.target import Announce, Launch, forget_libpq_variables
 
 from .commands import Commands
+from .in_container import require_no_container
 from .otlp import OtlpEndpoint
+from .redirection import require_given_addresses
+
+# Variables of the user's shell that would lead telemetry past the suite, or mislabel ours.
+_OTHER_DESTINATIONS = re.compile(
+    "OTEL_EXPORTER_OTLP_((TRACES|METRICS|LOGS)_ENDPOINT|.*CERTIFICATE)"
+)
+_OTHER_IDENTITY = re.compile("OTEL_SERVICE_NAME|OTEL_RESOURCE_ATTRIBUTES")
 
 
 @dataclass(frozen=True)
@@ -35,79 +44,136 @@ class ProcessTarget:
     throwaway = True
 
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
-        target = replace(self, stores=settled(self.stores, announce))
+        target = self._settled(announce)
         if target.snapshot or target.stores.kind == "docker":
             return target
         guardian = cleanup.enter_context(Guardian())
-        # Its threads and connections are gone on return, so the caller may fork.
+        # Its connections are gone on return, so the caller may fork.
         with ExitStack() as seeding:
-            stack, stores = _seeded(target, guardian, seeding, announce, Launch())
-        return replace(target, snapshot=stores.snapshot(stack.parts[it] for it in STORES))
+            copy = _Copy(target, guardian, seeding, announce, Launch())
+            copy.start_stores()
+        return replace(target, snapshot=copy.stores.snapshot(copy.stack.parts[it] for it in STORES))
 
     def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
-        target = replace(self, stores=settled(self.stores, announce))
-        stack, _ = _seeded(target, cleanup.enter_context(Guardian()), cleanup, announce, launch)
+        guardian = cleanup.enter_context(Guardian())
+        copy = _Copy(self._settled(announce), guardian, cleanup, announce, launch)
+        copy.start_stores()
+        copy.start_services()
+        return copy.stack
+
+    def _settled(self, announce: Announce) -> Self:
+        """The same target, with nothing left to decide or to say."""
+        if names := ", ".join(self.commands.left_out):
+            announce(
+                f"Leaving out {names} of the Procfile: only the services and the seed are run."
+            )
+        commands = replace(self.commands, left_out=())
+        return replace(self, commands=commands, stores=settled(self.stores, announce))
+
+
+class _Copy:
+    """One copy of the target's stack, as it is started."""
+
+    def __init__(
+        self,
+        target: ProcessTarget,
+        guardian: Guardian,
+        cleanup: ExitStack,
+        announce: Announce,
+        launch: Launch,
+    ) -> None:
+        forget_libpq_variables()
+        self._target, self._guardian, self._launch = target, guardian, launch
+        self.stores = ThrowawayStores(guardian, cleanup, target.snapshot)
+        self._ports = {service: reserve_port(cleanup) for service in SERVICES}
+        urls = {service: f"http://{LOOPBACK}:{port}" for service, port in self._ports.items()}
+        addresses = Addresses(urls, self.stores.postgres_dsn, self.stores.redis_url)
+        kind = "Docker" if target.stores.kind == "docker" else "native"
+        stack = self.stack = Stack(
+            f"{target.commands.description}, on {kind} stores", addresses, cleanup
+        )
+        stack.announce = announce
+        stack.reference_services = [it for it in SERVICES if target.commands.is_reference(it)]
+        stack.seeder = lambda database, seed: self._process(
+            "seed", POSTGRES_DSN=with_database(addresses.postgres_dsn, database), SEED=seed
+        )
+        self._environment = _inherited() | addresses.environment() | {"SEED": target.seed}
+        if not (launch.instrumented or launch.exports):
+            self._environment = _offer_otlp(stack, self._environment)
+
+    def start_stores(self) -> None:
+        """Returns when they answer and are seeded."""
+        stack = self.stack
         with stack.hiding_passwords():
-            stack.start((it for it in SERVICES if it not in launch.hold_back), launch.patience)
-        return stack
+            parts = self.stores.launch(self._target.stores, stack.announce)
+            stack.parts = {part.name: part for part in parts}
+            stack.await_answers(parts)
+            if not self._target.snapshot:
+                seed = self._process("seed")
+                run_to_end(seed, deadlines.SEEDING, self._watch([seed]))
+                require_seeded_here(stack)
 
+    def start_services(self) -> None:
+        stack = self.stack
+        services = {it: self._process(it, **self._variables(it)) for it in SERVICES}
+        stack.parts |= {str(service): part for service, part in services.items()}
+        stores = {"postgres": self.stores.postgres_dsn, "redis": self.stores.redis_url}
+        names = {urlsplit(url).port or 0: name for name, url in stores.items()}
+        names |= {port: service for service, port in self._ports.items()}
+        insides = {it: ProcessInsides(services[it], self._ports[it], names) for it in SERVICES}
+        stack.insides = insides
 
-def _seeded(
-    target: ProcessTarget,
-    guardian: Guardian,
-    cleanup: ExitStack,
-    announce: Announce,
-    launch: Launch,
-) -> tuple[Stack, ThrowawayStores]:
-    """A stack whose stores run and are seeded, and whose services have yet to start."""
-    forget_libpq_variables()
-    commands = target.commands
-    stores = ThrowawayStores(guardian, cleanup, target.snapshot)
-    ports = {service: reserve_port(cleanup) for service in SERVICES}
-    urls = {service: f"http://{LOOPBACK}:{port}" for service, port in ports.items()}
-    addresses = Addresses(urls, stores.postgres_dsn, stores.redis_url)
-    kind = "Docker" if target.stores.kind == "docker" else "native"
-    stack = Stack(f"{commands.description}, on {kind} stores", addresses, cleanup)
-    stack.announce = announce
-    stack.reference_services = [service for service in SERVICES if service not in commands.own]
+        def override(service: Service, variables: Mapping[str, str]) -> None:
+            usual = self._usual(service) | self._variables(service)
+            services[service].environment = usual | dict(variables)
 
-    environment = _inherited() | addresses.environment() | {"SEED": target.seed}
-    if not (launch.instrumented or launch.exports):
-        environment = _offer_otlp(stack, environment)
+        stack.override = override
+        started = [it for it in SERVICES if it not in self._launch.hold_back]
+        theirs = [it for it in started if it in self._target.commands.own]
+        with stack.hiding_passwords():
+            stack.start(started, self._launch.patience, self._watch(list(services.values())))
+            for service in theirs:
+                require_no_container(insides[service], stack.addresses.passwords())
+            if theirs:
+                require_given_addresses(services[it] for it in theirs)
+                require_own_addresses(stack, started)
 
-    def process(name: str, **more: str) -> Process:
-        command = commands.of(name, instrumented=bool(launch.exports) and name != "seed")
-        return Process(name, command, guardian, environment | more, commands.folder)
+    def _watch(self, processes: list[Process]) -> Callable[[], None]:
+        theirs = [it for it in processes if it.name in self._target.commands.own]
+        return lambda: require_given_addresses(theirs, starting=True)
 
-    stack.seeder = lambda database, seed: process(
-        "seed", POSTGRES_DSN=with_database(addresses.postgres_dsn, database), SEED=seed
-    )
-    with stack.hiding_passwords():
-        store_parts = stores.launch(target.stores, announce)
-        stack.parts = {part.name: part for part in store_parts}
-        stack.await_answers(store_parts)
-        if not target.snapshot:
-            run_to_end(process("seed"), deadlines.SEEDING)
-
-    def own_variables(service: Service) -> dict[str, str]:
+    def _variables(self, service: Service) -> dict[str, str]:
+        launch = self._launch
         exports = launch.exports(service, LOOPBACK) if launch.exports else {}
         zone = {"TZ": launch.time_zone} if launch.time_zone else {}
-        return {"PORT": str(ports[service]), **zone, **exports}
+        return {"PORT": str(self._ports[service]), **zone, **exports}
 
-    services = {service: process(service, **own_variables(service)) for service in SERVICES}
-    stack.parts |= {str(service): part for service, part in services.items()}
+    def _process(self, name: str, **more: str) -> Process:
+        commands = self._target.commands
+        command = commands.of(name, instrumented=bool(self._launch.exports) and name != "seed")
+        return Process(name, command, self._guardian, self._usual(name) | more, commands.folder)
 
-    def override(service: Service, variables: Mapping[str, str]) -> None:
-        services[service].environment = environment | own_variables(service) | dict(variables)
-
-    stack.override = override
-    return stack, stores
+    def _usual(self, name: str) -> dict[str, str]:
+        unwanted = []
+        if self._launch.exports:
+            unwanted.append(_OTHER_DESTINATIONS)
+        if self._target.commands.is_reference(name):
+            unwanted.append(_OTHER_IDENTITY)
+        return {
+            variable: value
+            for variable, value in self._environment.items()
+            if not any(pattern.fullmatch(variable) for pattern in unwanted)
+        }
 
 
 def _inherited() -> dict[str, str]:
     no_proxy = ",".join(filter(None, [os.environ.get("NO_PROXY"), LOOPBACK, "localhost"]))
+    # Last, so that `ledgerline seed` is found and none of the user's own programs is hidden.
+    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
+    ours = [sysconfig.get_path("scripts", scheme) for scheme in schemes]
     return {
         **os.environ,
+        "PATH": os.pathsep.join([*os.get_exec_path(), *ours]),
         "HOST": LOOPBACK,
         "PYTHONUNBUFFERED": "1",
         "NO_PROXY": no_proxy,

@@ -17,6 +17,16 @@ from ledgerline_support.targets.control.processes import as_user
 
 _PACKAGES = {"postgres": "postgresql>=17,<19", "redis-server": "redis-server>=7.2,<9"}
 _OLDEST = {"postgres": 15, "redis-server": 7}
+_ROOT = Path("/")
+# Where Debian, the Postgres RPMs, Homebrew and Postgres.app keep a Postgres that is not on PATH.
+_OFF_PATH = (
+    "usr/lib/postgresql/*",
+    "usr/pgsql-*",
+    "opt/homebrew/opt/postgresql*",
+    "usr/local/opt/postgresql*",
+    "home/linuxbrew/.linuxbrew/opt/postgresql*",
+    "Applications/Postgres.app/Contents/Versions/*",
+)
 
 
 def store_user() -> pwd.struct_passwd | None:
@@ -25,9 +35,11 @@ def store_user() -> pwd.struct_passwd | None:
 
 
 def find(program: str, announce: Callable[[str], None]) -> Path:
-    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"), reverse=True)
+    installed = [
+        it for home in _OFF_PATH for it in sorted(_ROOT.glob(f"{home}/bin/{program}"))[::-1]
+    ]
     on_path = [Path(found)] if (found := shutil.which(program)) else []
-    for candidate in [*on_path, *debian]:
+    for candidate in [*on_path, *installed]:
         if _usable(program, candidate):
             # initdb lies beside the real postgres. Redis, though, acts on the name it is called by.
             return candidate.resolve() if program == "postgres" else candidate

@@ -1,23 +1,26 @@
 """Throwaway Postgres and Redis: in containers where that works, else as native processes."""
 
 import os
+import pwd
 import secrets
 import shutil
 import signal
-import tempfile
+import subprocess
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.stack.parts import Part, run_to_end
 from ledgerline_support.stack.ports import LOOPBACK, reserve_port
 from ledgerline_support.targets.control.guardian import Guardian
-from ledgerline_support.targets.control.processes import Process
+from ledgerline_support.targets.control.processes import Process, as_user
 
 from . import binaries
+from .choice import StoreChoice
+
+__all__ = ["Snapshot", "StoreChoice", "ThrowawayStores"]
 
 _USER = "ledgerline"
 _POSTGRES_OPTIONS = [
@@ -30,16 +33,11 @@ _POSTGRES_OPTIONS = [
     # Tables that are filled as they are made skip the log, which leaves less to write and to copy.
     "--wal_level=minimal",
     "--max_wal_senders=0",
+    # Far from UTC, so that a session's local time cannot pass for it.
+    "--timezone=America/St_Johns",
 ]
 _SHUTDOWN_SECONDS = 60
 _REDIS_OPTIONS = ["--appendonly", "yes", "--save", ""]
-
-
-@dataclass(frozen=True)
-class StoreChoice:
-    kind: Literal["auto", "docker", "native"]
-    postgres_image: str
-    redis_image: str
 
 
 @dataclass(frozen=True)
@@ -49,22 +47,6 @@ class Snapshot:
     password: str
     programs: dict[str, Path]
     folders: dict[str, Path]
-
-
-def settled(choice: StoreChoice, announce: Callable[[str], None]) -> StoreChoice:
-    """The choice with `auto` decided, and with the images at hand if it needs any."""
-    if choice.kind == "native":
-        return choice
-    from ledgerline_support.targets.control.containers import require_images
-
-    try:
-        require_images([choice.postgres_image, choice.redis_image], announce)
-    except CannotRun as error:
-        if choice.kind == "docker":
-            raise
-        announce(f"{error} Using native stores.")
-        return replace(choice, kind="native")
-    return replace(choice, kind="docker")
 
 
 class ThrowawayStores:
@@ -148,17 +130,16 @@ class ThrowawayStores:
         return self._process("redis", [*command, "--port", str(self._redis_port), *_REDIS_OPTIONS])
 
     def _make_folder(self, name: str, files: dict[str, str]) -> None:
+        folder = self._folders[name] = self._guardian.folder()
         try:
-            folder = self._folders[name] = self._guardian.folder()
             for file, text in files.items():
                 (folder / file).write_text(text)
-            if user := binaries.store_user():
-                for path in [folder, *folder.iterdir()]:
-                    shutil.chown(path, user.pw_uid, user.pw_gid)
         except OSError as error:
-            raise CannotRun(
-                f"Cannot write {name}'s files in {tempfile.gettempdir()}: {error.strerror}."
-            ) from None
+            raise CannotRun(f"Cannot write in {folder.parent}: {error.strerror}.") from None
+        if user := binaries.store_user():
+            _require_open(folder.resolve().parent, user)
+            for path in [folder, *folder.iterdir()]:
+                shutil.chown(path, user.pw_uid, user.pw_gid)
         if self._source:
             # As the stores' user, so that the copies are that user's too.
             copy = ["cp", "-Rp", f"{self._source.folders[name]}/.", "."]
@@ -168,3 +149,11 @@ class ThrowawayStores:
         environment = {"PATH": os.defpath, "LC_ALL": "C"}
         folder, user = self._folders[name], binaries.store_user()
         return Process(name, command, self._guardian, environment, folder, user)
+
+
+def _require_open(folder: Path, user: pwd.struct_passwd) -> None:
+    if subprocess.run(["test", "-x", folder], **as_user(user)).returncode:
+        raise CannotRun(
+            f"Root runs the stores as the user {user.pw_name}, who cannot enter {folder}. "
+            "Set TMPDIR to a folder that all users can enter, such as /tmp."
+        )

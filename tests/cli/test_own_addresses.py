@@ -1,0 +1,129 @@
+"""A throwaway stack that would reach its owner's is stopped, and the owner's is left as it was."""
+
+import os
+import pickle
+import shlex
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+from ledgerline_contracts import SERVICES, operations
+from ledgerline_contracts.events import CHAOS_KEY, STREAM
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.run.options import Options
+from ledgerline_support.targets.processes.commands import reference_with
+from ledgerline_support.targets.target import Launch
+
+PYTHON = shlex.quote(sys.executable)
+# As a dotenv library does when told to override: nothing outside the process shows it.
+OVERRIDING = """
+import os, runpy
+os.environ.update(line.split("=", 1) for line in open(".env").read().split())
+runpy.run_module("ledgerline_reference", run_name="__main__")
+"""
+
+
+@pytest.fixture(scope="module")
+def prepared():
+    with ExitStack() as cleanup:
+        yield pickle.loads(pickle.dumps(Options(stores="native").target().prepared(cleanup, print)))
+
+
+@pytest.fixture
+def start(prepared, tmp_path):
+    """Starts only some services of a copy, with one of its commands replaced."""
+    (tmp_path / "overriding.py").write_text(OVERRIDING)
+
+    def started(replacement, *services, announce=print):
+        commands = replace(reference_with([replacement]), folder=tmp_path)
+        snapshot = None if "seed" in commands.own else prepared.snapshot
+        launch = Launch(hold_back=set(SERVICES) - set(services))
+        return replace(prepared, commands=commands, snapshot=snapshot).open(
+            cleanup, announce, launch
+        )
+
+    with ExitStack() as cleanup:
+        yield started
+
+
+@pytest.fixture
+def owners(stack, tmp_path):
+    """Writes one address of the owner's own stack to .env, and sees that the stack is unchanged."""
+
+    def state():
+        accounts = stack.stores.value("SELECT count(*) FROM accounts")
+        return accounts, stack.stores.redis.xlen(STREAM), stack.stores.redis.get(CHAOS_KEY)
+
+    before, addresses = state(), stack.addresses.environment()
+    yield lambda name: (tmp_path / ".env").write_text(f"{name}={addresses[name]}\n")
+    assert state() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "variable"),
+    [("seed", "POSTGRES_DSN"), ("fx", "REDIS_URL"), ("gateway", "LEDGER_URL")],
+)
+def test_a_sourced_file_is_caught_before_the_program_runs(start, owners, tmp_path, name, variable):
+    owners(variable)
+    with pytest.raises(CannotRun, match=rf"{name} exited .* \./\.env replaces the {variable} "):
+        start(f"{name}=. ./.env && touch ran", name)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_wrapper_that_replaces_an_address_is_stopped(start, owners):
+    owners("POSTGRES_DSN")
+    with pytest.raises(CannotRun, match="command for fx replaces the POSTGRES_DSN"):
+        start("fx=env $(cat .env) sleep 600; :", "fx")
+
+
+@pytest.mark.parametrize(
+    ("services", "variable"),
+    [(["ledger"], "POSTGRES_DSN"), (["risk"], "REDIS_URL"), (["gateway", "ledger"], "LEDGER_URL")],
+)
+def test_a_program_that_overrides_an_address_itself_is_refused(start, owners, services, variable):
+    owners(variable)
+    with pytest.raises(CannotRun, match=f"{services[0]} does not use the {variable} that"):
+        start(f"{services[0]}={PYTHON} overriding.py {services[0]}", *services)
+
+
+def test_no_service_starts_after_a_seed_that_went_elsewhere(start, owners):
+    owners("POSTGRES_DSN")
+    with pytest.raises(CannotRun, match="made no table in the database that this run gave"):
+        start(f"seed={PYTHON} overriding.py seed", "ledger")
+
+
+def test_a_file_that_yields_to_the_run_is_welcome(start, tmp_path):
+    (tmp_path / ".env").write_text(
+        'REDIS_URL=${REDIS_URL:-redis://mine}\nPOSTGRES_DSN="$POSTGRES_DSN&search_path=public"\n'
+    )
+    copy = start(f"ledger=. ./.env && {PYTHON} -m ledgerline_reference ledger", "ledger")
+    accounts = copy.api().everything(operations.LEDGER_LIST_ACCOUNTS)
+    assert len(accounts) == copy.manifest.counts.accounts
+
+
+def test_a_service_with_no_connection_yet_is_left_to_be_judged(start, tmp_path):
+    (tmp_path / "stub.py").write_text(
+        "import ledgerline_reference.common.runtime as it\n"
+        "it.Runtime.keep_running = lambda *_: None\n"
+        "import ledgerline_reference.__main__\n"
+    )
+    assert start(f"risk={PYTHON} stub.py risk", "risk").health("risk").service == "risk"
+
+
+def test_our_seed_is_found_without_our_folder_on_path(start, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    assert start("seed=ledgerline seed").manifest.seed == "1"
+
+
+def test_a_service_that_idles_is_awaited_with_a_word(start, tmp_path):
+    said = []
+
+    def release(words):
+        said.append(words)
+        (tmp_path / "risk").touch()
+
+    line = f"until [ -e risk ]; do sleep 0.2; done; exec {PYTHON} -m ledgerline_reference risk"
+    start(f"risk={line}", "risk", announce=lambda it: "for risk" in it and release(it))
+    assert said == ["Waiting up to 60 s for risk: nothing listens on its HOST and PORT."]
