@@ -132,6 +132,10 @@ def require_running_balances(stores: Connections) -> None:
 def _require_none(stores: Connections, expected: str, offenders: LiteralString) -> None:
     # Planned apart from the LIMIT, which makes Postgres bet on an early hit and read at random.
     first = f"WITH offenders AS MATERIALIZED ({offenders}) SELECT * FROM offenders LIMIT 1"
-    for row in stores.rows(first):
+    with stores.postgres.transaction():
+        # In an index's order, a table that outgrows the buffers is read from disk over and over.
+        stores.postgres.execute("SET LOCAL enable_indexscan = off")
+        rows = stores.rows(first)
+    for row in rows:
         seen = ", ".join(f"{key}={shorten(str(value), 60)}" for key, value in row.items())
         require(False, expected, seen, _SEED)
