@@ -1,12 +1,14 @@
 """`ledgerline load`."""
 
+import math
 import signal
 import threading
 
 from ledgerline_contracts import operations
 from ledgerline_contracts.fields import MAX_AMOUNT_MINOR
-from ledgerline_support.common.errors import CannotRun
-from ledgerline_support.common.text import ms
+from ledgerline_support.client.api import new_key
+from ledgerline_support.common.errors import CannotRun, Failure
+from ledgerline_support.common.text import ms, safe
 from ledgerline_support.oracle.bank import Bank
 from ledgerline_support.traffic.driver.drive import LATE_AFTER, LoadResult, drive
 from ledgerline_support.traffic.mix import as_call, requests
@@ -14,6 +16,8 @@ from ledgerline_support.traffic.mix import as_call, requests
 from .running import running_stack
 
 _ACCOUNTS = 32
+# Under `blocking_event_loop` payments queue for 250 ms each, and the gateway gives up after 2 s.
+_AT_ONCE = 4
 _MOST_REQUESTS = 50_000_000
 
 
@@ -23,14 +27,31 @@ def send_load(rate: float, seconds: float, gateway: str) -> None:
     with running_stack(gateway) as api:
         bank = Bank(api)
         others = [it.id for it in api.get(operations.LIST_ACCOUNTS, query={"limit": 100}).items]
-        # A few at a time, since the stack may well have its pathologies on.
-        for _ in range(_ACCOUNTS // 8):
-            bank.open_many(8, balance=MAX_AMOUNT_MINOR)
+        _open_funded_accounts(bank, min(_ACCOUNTS, math.ceil(rate * seconds)))
         calls = (as_call(api, *planned) for planned in requests(bank.accounts, also_read=others))
         stop = threading.Event()
         signal.signal(signal.SIGINT, lambda *_: stop.set())
         print(f"Sending {rate:g} requests a second for {seconds:g} s. Ctrl-C stops.", flush=True)
         _print(drive(calls, rate=rate, seconds=seconds, stop=stop))
+
+
+def _open_funded_accounts(bank: Bank, count: int) -> None:
+    print(f"Opening {count} accounts, with one deposit each.", flush=True)
+    rounds = [
+        bank.open_many(min(_AT_ONCE, count - start), balance=0)
+        for start in range(0, count, _AT_ONCE)
+    ]
+    try:
+        for accounts in rounds:
+            deposits = [bank.deposit(account, MAX_AMOUNT_MINOR) for account in accounts]
+            for payment in [bank.send(deposit, key=new_key()) for deposit in deposits]:
+                try:
+                    payment.answer().require_success()
+                except Failure:
+                    bank.insist(payment.attempt)
+    except Failure as failure:
+        # Flags can make every payment fail, and such a stack is still worth watching under load.
+        print(safe(f"A deposit keeps failing ({failure.seen}), so purchases may lack funds."))
 
 
 def _print(result: LoadResult) -> None:
