@@ -1,9 +1,6 @@
-"""Off, on and off again."""
+"""A flag off, on and off again."""
 
-import math
-
-from ledgerline_support.client.flag_words import parse_config
-from ledgerline_support.common.errors import require
+from ledgerline_support.common.figures import Bounds, Figure, Figures
 from ledgerline_support.goals.pathologies import (
     cache,
     contention,
@@ -14,251 +11,195 @@ from ledgerline_support.goals.pathologies import (
     queries,
     waits,
 )
-from ledgerline_support.goals.pathologies.arms import Arms, off_on_off
-from ledgerline_support.goals.timed_calls import seconds_of, send_score
+from ledgerline_support.goals.pathologies.arms import Experiment
+from ledgerline_support.goals.pathologies.symptoms import Symptoms, first_astray
 from steps.language.gherkin import given, then, vocabulary, when
 from steps.language.world import World
 
-ARMS = ' with "{words}" off, on and off again'
 vocabulary("Arms", "on or off|off|on")
 vocabulary("Unit", "(?: ms| MiB| %)?")
 
 
-@when("{count:d} scores at once and other calls are timed" + ARMS)
-def slow_dependency(world: World, count: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: waits.where_the_delay_shows(world.bank, count),
-    )
+@given('"{words}" is tried off, on and off again')
+def experiment(world: World, words: str) -> Experiment:
+    """Each later step that starts with "each time" runs three times: with this flag off, on and
+    off again."""
+    return Experiment(words, world.chaos, world.stack.host, world.notes)
 
 
-@when("{count:d} screenings are timed in turn" + ARMS)
-def tail_latency(world: World, count: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda config: waits.screening_tail(world.api, config, count),
-    )
+@when("each time, {count:d} scores are sent at once while risk's health is probed")
+def scores_at_once(world: World, tried: Experiment, count: int) -> None:
+    """Gives the fastest score, the slowest score and the slowest health check."""
+    tried.measure(lambda: waits.scores_at_once(world.api, count))
 
 
-@when("a history page of {rows:d} rows is read" + ARMS)
-def one_page_size(world: World, rows: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: queries.category_queries(world.books, rows),
-    )
+@when("each time, all accounts are paid at once")
+def payments_at_once(world: World, tried: Experiment) -> None:
+    """Gives the fastest payment."""
+    tried.measure(lambda: waits.payments_at_once(world.bank))
 
 
-@when("history pages of {few:d} and {many:d} rows are read" + ARMS)
-def n_plus_one(world: World, few: int, many: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: queries.category_queries(world.books, few, many),
-    )
+@when("each time, {count:d} screenings are sent in turn")
+def screenings_in_turn(world: World, tried: Experiment, count: int) -> None:
+    """Gives the median screening. Under `tail_latency` the beat is every `nth` call, and this gives
+    the number of slow screenings on the beat and off the beat, and the fastest screening on the
+    beat."""
+    tail = tried.on.flags.get("tail_latency")
+    tried.measure(lambda: waits.screenings_in_turn(world.api, count, tail.nth if tail else 1))
 
 
-@when("the probe account's history is explained and read" + ARMS)
-def missing_index(world: World, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: queries.history_scans(world.stack, world.api),
-    )
+@when("each time, a history page of {rows:d} rows is read")
+def history_page(world: World, tried: Experiment, rows: int) -> None:
+    """Gives the number of category queries for so many rows, and the median page."""
+    tried.measure(lambda: queries.category_queries(world.books, rows))
 
 
-@when("12 of them are locked and all are paid" + ARMS)
-def pool_starvation(world: World, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: contention.bookings_on_locked_accounts(world.books),
-    )
+@when('a history page of {rows:d} rows is read with "{words}" off, on and off again')
+def history_page_in_arms(world: World, rows: int, words: str) -> Experiment:
+    """The two steps above in one."""
+    tried = experiment(world, words)
+    history_page(world, tried, rows)
+    return tried
 
 
-@when("one is locked and both are paid" + ARMS)
-def lock_contention(world: World, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: contention.booking_beside_a_held_one(world.books),
-    )
+@when("each time, its history is explained and read")
+def history_plan(world: World, tried: Experiment) -> None:
+    """Gives the number of sequential scans in the plan, and the number of blocks read per page."""
+    tried.measure(lambda: queries.history_scans(world.books))
 
 
-@when("{count:d} scores at once are timed beside health checks" + ARMS)
-def blocking_event_loop(world: World, count: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: waits.scores_beside_health_checks(world.api, count),
-    )
+@when("each time, the suite locks {count:d} of the accounts, pays those, and then pays a free one")
+def locked_accounts(world: World, tried: Experiment, count: int) -> None:
+    """Gives the number of bookings waiting inside Postgres, blocked by another booking, and
+    completed meanwhile."""
+    tried.measure(lambda: contention.bookings_on_locked_accounts(world.books, count))
 
 
-@then('under "{words}" the slowest of {count:d} scores rises by less than {limit:d} ms')
-def waits_overlap(world: World, measured: Arms, words: str, count: int, limit: int) -> None:
-    world.chaos.set(parse_config(words.split()))
-    slowest = 1000 * max(seconds_of([send_score(world.api) for _ in range(count)]))
-    rise = slowest - measured.series["slowest score"].values["off again"]
-    expected = f"under {words}, risk's waits overlap: the slowest rises by less than {limit} ms"
-    require(rise < limit, expected, f"by {rise:.0f} ms", margin=limit / 2000)
-    world.notes.evidence.append(f"slowest score under {words}: {slowest:.0f} ms")
+@when('each time, a payment is made to "{merchant}"')
+def screened_payment(world: World, tried: Experiment, merchant: str) -> None:
+    """Gives the number of screenings, and the time between screenings."""
+    tried.measure(lambda: fan_out.screenings_per_payment(world.bank, world.calls, merchant))
 
 
-@when("a payment's screenings are counted" + ARMS)
-def chatty_sanctions(world: World, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: fan_out.screenings_per_payment(world.books, world.calls),
-    )
+@when("each time, a merchant from each of the 8 watchlists is paid")
+def listed_merchants(world: World, tried: Experiment) -> None:
+    """Gives the number of refusals."""
+    tried.measure(lambda: fan_out.watchlists_enforced(world.books))
 
 
-@when("a payment meets a sanctions outage" + ARMS)
-def retry_storm(world: World, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: fan_out.screenings_per_outage(world.bank, world.calls),
-    )
+@when("the flag is switched {arm:Arms}")
+def switch(world: World, tried: Experiment, arm: str) -> None:
+    """For the steps that follow, which do not start with "each time"."""
+    tried.switch(on=arm == "on")
+
+
+@when("a payment meets a frozen sanctions")
+def frozen_sanctions(world: World) -> Figures:
+    """Gives the status of that payment, and the time to its answer in seconds."""
+    return fan_out.payment_at_frozen_sanctions(world.bank, world.faults)
 
 
 @given("risk is warmed up with {count:d} scores")
 def warm_risk(world: World, count: int) -> None:
+    """Lets a runtime grow its heap before memory is measured."""
     leak.warm_up(world.api, world.faults, world.cleanup, count)
 
 
-@given('risk has kept {count:d} scores before, under "{words}"')
-def kept_before(world: World, count: int, words: str) -> None:
-    leak.keep_once(world.chaos, world.faults, parse_config([words]), count)
+@given("risk has kept {count:d} scores under that flag before")
+def kept_before(world: World, tried: Experiment, count: int) -> None:
+    """Memory that risk then gave back must not count toward the ceiling."""
+    leak.keep_once(world.chaos, world.faults, tried.on, count)
 
 
-@when("{count:d} scores are made" + ARMS)
-def unbounded_cache(world: World, count: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: leak.growth_over_scores(world.stack, world.api, count),
+@when("each time, {count:d} scores are sent in turn")
+def scores_in_turn(world: World, tried: Experiment, count: int) -> None:
+    """Gives the memory growth of risk."""
+    tried.measure(lambda: leak.growth_over_scores(world.stack, world.api, count))
+
+
+@when("each time, {rate:d} scores a second are sent for {seconds:d} s")
+def steady_scores(world: World, tried: Experiment, rate: int, seconds: int) -> None:
+    """Gives the memory growth of risk."""
+    tried.measure(lambda: leak.growth_under_load(world.stack, world.api, rate, seconds))
+
+
+@when("each time, {count:d} payments are made and the consumers get the time that the rules give")
+def backlogs(world: World, tried: Experiment, count: int) -> None:
+    """Gives the backlog of insights and of notifier at that moment, and the time to drain."""
+    tried.measure(lambda: lag.backlogs_after_a_burst(world.books, count))
+
+
+@when("the events of {count:d} payments queue up for insights")
+def queue_up(world: World, count: int) -> Figures:
+    """Gives the time that insights takes for the rest, in seconds from when a step asks for it."""
+    lag.let_a_backlog_build(world.books, count)
+    return Figures(
+        {"time that insights takes for the rest": lambda: lag.seconds_to_drain(world.books)}
     )
 
 
-@when("{rate:d} scores a second are made for {seconds:d} s" + ARMS)
-def unbounded_cache_at_length(world: World, rate: int, seconds: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: leak.growth_under_load(world.stack, world.api, rate, seconds),
-    )
+@when("each time, foreign payments come at {rate:d} a second for {seconds:g} s")
+def foreign_payments(world: World, tried: Experiment, rate: int, seconds: float) -> None:
+    """Gives the number of expiries of the cached rates, the least and the most life left in the
+    key, and the spike after an expiry."""
+    tried.measure(lambda: cache.cache_under_payments(world.books, tried.on, rate, seconds))
 
 
-@when("the groups are watched after {count:d} bookings" + ARMS)
-def slow_consumer(world: World, count: int, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: lag.backlogs_after_a_burst(world.books, count),
-    )
+@when("each time, a purchase with no category is made, and then three other payments")
+def uncategorised_purchase(world: World, tried: Experiment) -> None:
+    """Gives the number of 500 answers, of logged frames with a file and a line, and of other
+    payments refused. A 500 that holds a stack trace fails at once."""
+    tried.measure(lambda: crash.purchase_without_category(world.books))
 
 
-@when("foreign payments come at {rate:d} a second for {seconds:g} s" + ARMS)
-def cold_cache(world: World, rate: int, seconds: float, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda config: cache.cache_under_payments(world.books, config, rate, seconds),
-    )
+@when("each time, the gateway's health is probed")
+def probe(world: World, tried: Experiment) -> None:
+    """Gives the number of services that the probe reaches. The probe must get 200."""
+    tried.measure(lambda: fan_out.health_checks_per_probe(world.api, world.faults, world.calls))
 
 
-@when("a purchase with no category is made" + ARMS)
-def unhandled_exception(world: World, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: crash.purchase_without_category(world.books),
-    )
+@when("each time, the gateway's health is probed while {part:Part} is frozen for {delay:d} ms")
+def probe_past_frozen(world: World, tried: Experiment, part: str, delay: int) -> None:
+    """Gives the time to the probe's answer."""
+    probe_it = fan_out.probe_past_a_frozen_service
+    tried.measure(lambda: [probe_it(world.api, world.faults, part, delay / 1000)])
 
 
-@when("the gateway's health is probed" + ARMS)
-def healthcheck_cascade(world: World, words: str) -> Arms:
-    return off_on_off(
-        world.stack,
-        world.chaos,
-        world.notes,
-        words,
-        lambda _: fan_out.health_checks_per_probe(world.api, world.faults, world.calls),
-    )
-
-
-@then("a probe of the gateway gets 200, and the five services that are left log it")
-def cascade_goes_on(world: World) -> None:
-    reached = fan_out.reached_by_a_probe(world.api, world.faults, world.calls)
+@when("the gateway's health is probed")
+def probe_once(world: World) -> Figures:
+    """Gives the number of services that the probe reaches. The probe must get 200."""
+    readings = fan_out.health_checks_per_probe(world.api, world.faults, world.calls)
     look = "whether the gateway's /healthz stops at the first failure"
-    require(len(reached) == 5, "five services log the probe", f"only {reached}", look)
+    return Figures({it.name: Figure(it.value, look=look) for it in readings})
 
 
-@then("the {name} is {value:g} with the flag {arms:Arms}")
-def is_exactly(world: World, measured: Arms, name: str, value: float, arms: str) -> None:
-    measured.series[name].require_within(arms, value, value)
+@when("each of these flags is switched off and on while the others are on, at their mildest")
+def beside_the_others(world: World) -> Figures:
+    """Gives the number of flags whose symptom does not follow them."""
+    symptoms = Symptoms(world.books, world.faults, world.calls)
+    astray = first_astray(symptoms, world.chaos, [row["flag"] for row in world.table])
+    return Figures({"number of flags whose symptom does not follow them": astray})
 
 
-@then("the {name} is at most {value:g}{unit:Unit} with the flag {arms:Arms}")
-def is_at_most(world: World, measured: Arms, name: str, value: float, arms: str, **_: str) -> None:
-    measured.series[name].require_within(arms, -math.inf, value)
-
-
-@then("the {name} is at least {value:g}{unit:Unit} with the flag {arms:Arms}")
-def is_at_least(world: World, measured: Arms, name: str, value: float, arms: str, **_: str) -> None:
-    measured.series[name].require_within(arms, value, math.inf)
-
-
-@then("the {name} is from {lowest:g} to {highest:g}{unit:Unit} with the flag {arms:Arms}")
-def is_between(
-    world: World, measured: Arms, name: str, lowest: float, highest: float, arms: str, **_: str
-) -> None:
-    measured.series[name].require_within(arms, lowest, highest)
+@then("the {name} is {bounds:Bounds} with the flag {arms:Arms}")
+def within(world: World, tried: Experiment, name: str, bounds: Bounds, arms: str) -> None:
+    """With the flag off, both off arms must hold it."""
+    tried.series(name).require_within(arms, bounds)
 
 
 @then("the {name} rises by at least {value:g}{unit:Unit} with the flag on")
-def rises(world: World, measured: Arms, name: str, value: float, **_: str) -> None:
-    measured.series[name].require_rise(value)
+def rises(world: World, tried: Experiment, name: str, value: float, **_: str) -> None:
+    """Over each of the two off arms."""
+    tried.series(name).require_rise(value)
 
 
 @then("the {name} rises by less than {value:g}{unit:Unit} with the flag on")
-def barely_rises(world: World, measured: Arms, name: str, value: float, **_: str) -> None:
-    measured.series[name].require_no_rise(value)
+def barely_rises(world: World, tried: Experiment, name: str, value: float, **_: str) -> None:
+    """Over the lower of the two off arms."""
+    tried.series(name).require_no_rise(value)
 
 
 @then("the {name} grows at least {factor:g} times with the flag on")
-def grows(world: World, measured: Arms, name: str, factor: float) -> None:
-    measured.series[name].require_factor(factor)
+def grows(world: World, tried: Experiment, name: str, factor: float) -> None:
+    """Over each of the two off arms. For counts: an evenly slow stack has no ratio of times."""
+    tried.series(name).require_factor(factor)

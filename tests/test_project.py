@@ -86,10 +86,9 @@ def test_every_setting_is_in_the_manual():
     assert {name for name in variables if name not in TEXT} == set()
 
 
-def test_scenario_ids_are_unique_and_each_scenario_has_one_when():
+def test_scenario_ids_are_unique():
     scenarios = all_scenarios()
     assert len({id_of(it) for it in scenarios}) == len(scenarios)
-    assert [it.name for it in scenarios if sum(s.step_type == "when" for s in it.steps) > 1] == []
 
 
 def test_every_step_is_defined():

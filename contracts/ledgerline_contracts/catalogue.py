@@ -68,7 +68,7 @@ _CATALOGUE = [
         "ledger",
         "A history page reads each row's category with a query of its own.",
         "Calls in `pg_stat_statements` that read `categories`, per page: at most 5 when off, "
-        "one to five per row when on. The page is slower.",
+        "one to five per row when on.",
     ),
     Flag(
         "6.4",
@@ -76,7 +76,7 @@ _CATALOGUE = [
         "ledger",
         "The history index is dropped, and rebuilt when the flag is off.",
         "`EXPLAIN` of the history query turns to a sequential scan. Ledger reads more blocks "
-        "per page, and the page is slower.",
+        "per page.",
     ),
     Flag(
         "6.5",
@@ -99,7 +99,9 @@ _CATALOGUE = [
         "blocking_event_loop",
         "risk",
         "Each score holds all of risk for `block_ms`: on an event loop, with a blocking sleep; "
-        "in a threaded runtime, with a lock around every handler.",
+        "in a threaded runtime, by holding a lock that every request takes and at once gives back "
+        "before its handler runs. No other wait, such as that of `slow_dependency`, is made under "
+        "that lock.",
         "Concurrent scores finish one after another and `/healthz` stalls. Under "
         "`slow_dependency` at the same delay they overlap.",
     ),
@@ -152,7 +154,9 @@ _CATALOGUE = [
         "ledger",
         "Ledger really throws, or panics, on a purchase with no category.",
         "A 500 in the envelope; a log line with `unhandled` and the request id, then a trace of "
-        "two or more frames with file and line. Nothing is booked, and other payments succeed.",
+        "two or more frames, each with a file and a line number, not counting the C library's. A "
+        "compiled language needs its line tables for that. Nothing is booked, and other payments "
+        "succeed.",
     ),
     Flag(
         "6.14",

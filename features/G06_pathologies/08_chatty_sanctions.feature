@@ -1,11 +1,13 @@
-@G6 @6.8 @chatty_sanctions @spoiler
+@G6 @6.8 @chatty_sanctions @spoiler @rule.flag.chatty_sanctions
 Feature: Chatty sanctions
   A learner should find eight calls where one would do.
 
-  @pathology
+  @pathology @rule.log.lookup
   Scenario: A payment makes one screening call per watchlist
     Given a funded account
-    When a payment's screenings are counted with "chatty_sanctions" off, on and off again
-    Then the number of lookup lines per payment is 1 with the flag off
-    And the number of lookup lines per payment is 8 with the flag on
-    And the number of watchlists enforced is 8 with the flag on or off
+    And "chatty_sanctions" is tried off, on and off again
+    When each time, a payment is made to "Corner Bakery"
+    And each time, a merchant from each of the 8 watchlists is paid
+    Then the number of screenings is 1 with the flag off
+    And the number of screenings is 8 with the flag on
+    And the number of refusals is 8 with the flag on or off

@@ -1,18 +1,24 @@
-@G6 @6.9 @retry_storm @spoiler
+@G6 @6.9 @retry_storm @spoiler @rule.flag.retry_storm
 Feature: A retry storm
   A learner should find a failing service being hit harder for it.
 
-  @pathology
-  Scenario: A failed screening is tried again and again without a pause
+  Background:
     Given a funded account
-    When a payment meets a sanctions outage with "retry_storm:attempts=9" off, on and off again
-    Then the number of lookup lines per payment is from 1 to 2 with the flag off
-    And the number of lookup lines per payment is 9 with the flag on
-    And the time to give up rises by less than 350 ms with the flag on
 
-  @pathology
+  @pathology @timing @rule.flag.retry_storm.no-pause
+  Scenario: A failed screening is tried again and again without a pause
+    Given "retry_storm:attempts=9" is tried off, on and off again
+    When each time, a payment is made to "TEST SANCTIONS OUTAGE"
+    Then the number of screenings is from 1 to 2 with the flag off
+    And the number of screenings is 9 with the flag on
+    And the time between screenings rises by less than 300 ms with the flag on
+
+  @pathology @waits @rule.flag.retry_storm.deadline
   Scenario: The storm ends when the 2 s for sanctions are up
-    Given a funded account
-    And "retry_storm" is in effect
-    When the usual calls are made while sanctions is frozen
-    Then payments get 504 within 3 s
+    Given "retry_storm:attempts=3" is tried off, on and off again
+    When each time, a payment is made to "TEST SANCTIONS OUTAGE"
+    And the flag is switched on
+    And a payment meets a frozen sanctions
+    Then the number of screenings is 3 with the flag on
+    And the status of that payment is 504
+    And the time to its answer is under 3 s

@@ -1,4 +1,4 @@
-@G6 @6.10 @unbounded_cache @spoiler
+@G6 @6.10 @unbounded_cache @spoiler @rule.flag.unbounded_cache
 Feature: An unbounded cache
   A learner should find one service's memory growing with its traffic.
 
@@ -6,18 +6,22 @@ Feature: An unbounded cache
     Given risk is warmed up with 60 scores
 
   # The ceiling has room for two arms, or it would hide a flag that sticks.
-  @pathology
+  @pathology @rule.flag.unbounded_cache.stops
   Scenario: Risk keeps memory for every score
-    Given risk has kept 120 scores before, under "unbounded_cache:kib_per_request=2048:ceiling_mib=256"
-    When 60 scores are made with "unbounded_cache:kib_per_request=2048:ceiling_mib=256" off, on and off again
+    Given "unbounded_cache:kib_per_request=2048:ceiling_mib=256" is tried off, on and off again
+    And risk has kept 120 scores under that flag before
+    When each time, 60 scores are sent in turn
     Then the memory growth rises by at least 60 MiB with the flag on
 
-  @pathology
+  @pathology @rule.flag.unbounded_cache.ceiling
   Scenario: The ceiling protects the host
-    When 60 scores are made with "unbounded_cache:kib_per_request=2048:ceiling_mib=8" off, on and off again
-    Then the memory growth rises by less than 60 MiB with the flag on
+    Given "unbounded_cache:kib_per_request=4096:ceiling_mib=96" is tried off, on and off again
+    When each time, 60 scores are sent in turn
+    Then the memory growth rises by at least 48 MiB with the flag on
+    And the memory growth rises by less than 168 MiB with the flag on
 
-  @slow
+  @slow @waits
   Scenario: Memory grows under half a minute of steady traffic
-    When 20 scores a second are made for 30 s with "unbounded_cache:kib_per_request=256" off, on and off again
+    Given "unbounded_cache:kib_per_request=256" is tried off, on and off again
+    When each time, 20 scores a second are sent for 30 s
     Then the memory growth rises by at least 75 MiB with the flag on

@@ -6,8 +6,11 @@ import time
 from operator import methodcaller
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ledgerline_support.common.errors import Failure, Inconclusive
+from ledgerline_support.common.figures import Bounds
 from ledgerline_support.common.stats import percentile
 from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.goals.pathologies.arms import ARMS, Reading, Series, duration
@@ -61,8 +64,47 @@ def test_the_host_is_blamed_only_for_what_it_could_cause(calm, values, stalled, 
 @pytest.mark.parametrize(("waiters", "expected"), [(3, "pass"), (2, "inconclusive"), (12, "fail")])
 def test_a_stall_can_hide_waiters_but_not_add_any(calm, waiters, expected):
     reading = Reading("waiters", 0, noise="down", margin=0.2)
-    exactly_3 = methodcaller("require_within", "on", 3, 3)
+    exactly_3 = methodcaller("require_within", "on", Bounds("3"))
     assert verdict(exactly_3, reading, (12, waiters, 12), calm | {"on": 1}) == expected
+
+
+@pytest.mark.parametrize(
+    ("claim", "size", "values"),
+    [
+        ("require_no_rise", 350, (500, 800, 5)),
+        ("require_no_rise", 350, (5, 800, 800)),
+        ("require_factor", 1.1, (10, 5, 4.5)),
+    ],
+)
+def test_one_high_off_arm_makes_no_claim_true(calm, claim, size, values):
+    assert verdict(methodcaller(claim, size), duration("score", 0), values, calm) == "fail"
+
+
+READINGS = st.tuples(*[st.integers(0, 1000)] * 3)
+STALLS = st.fixed_dictionaries({arm: st.sampled_from([0, 0.05, 9]) for arm in ARMS})
+
+
+@given(READINGS, st.integers(1, 500), STALLS, st.booleans())
+def test_a_claim_passes_exactly_if_it_holds_against_both_off_arms(values, size, stalls, timed):
+    off, on, off_again = values
+    reading = duration("score", 0) if timed else Reading("queries", 0)
+    truths = {
+        "require_rise": on - off >= size and on - off_again >= size,
+        "require_no_rise": on - off < size and on - off_again < size,
+        "require_factor": on > 0 and on >= size * off and on >= size * off_again,
+    }
+    for claim, holds in truths.items():
+        found = verdict(methodcaller(claim, size), reading, values, stalls)
+        assert (found == "pass") == holds
+        assert timed or found != "inconclusive"
+
+
+@given(READINGS, st.integers(0, 500), st.integers(0, 500), STALLS)
+def test_a_time_that_is_too_short_is_never_put_down_to_the_host(values, lowest, width, stalls):
+    claim = methodcaller("require_within", "on", Bounds(f"from {lowest} to {lowest + width} ms"))
+    found = verdict(claim, duration("score", 0), values, stalls)
+    assert (found == "pass") == (lowest <= values[1] <= lowest + width)
+    assert found == "fail" or values[1] >= lowest
 
 
 def test_an_overloaded_host_excuses_a_timing_miss_and_no_count(calm, monkeypatch):

@@ -26,13 +26,15 @@ class RequestLog:
     def healthz_lines(self, service: Service) -> list[str]:
         return self._ours(service, logs.HEALTHZ_LINE)
 
-    def unhandled_trace(self, service: Service) -> list[str]:
-        """The frames that follow the request's `unhandled` line."""
+    def unhandled_trace(self, service: Service) -> set[str]:
+        """The frames in the request's `unhandled` record, and in the lines that follow it."""
         lines = self._lines(service)
+        # A logger may put its caller's file and line into every record, which is no trace.
+        routine = logs.trace_frames("\n".join(filter(logs.HEALTHZ_LINE.search, lines)))
         for index, line in enumerate(lines):
             if self.request_id in line and logs.UNHANDLED_LINE.search(line):
-                return logs.TRACE_FRAME.findall("\n".join(lines[index : index + 100]))
-        return []
+                return logs.trace_frames("\n".join(lines[index : index + 100])[:100_000]) - routine
+        return set()
 
     def _ours(self, service: Service, pattern: re.Pattern[str]) -> list[str]:
         return [it for it in self._lines(service) if self.request_id in it and pattern.search(it)]
@@ -51,4 +53,4 @@ class RequestLog:
             ),
             _LOG_DELAY,
         )
-        return log.text(start).splitlines()
+        return [logs.as_text(line) for line in log.text(start).split("\n")]

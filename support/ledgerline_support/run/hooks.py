@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.foreign_settings import ignore_foreign_settings
 from ledgerline_support.common.interrupts import Interrupts
 
 from .console import Console
@@ -131,6 +132,7 @@ def _options(config: Any) -> Options:
 
 def before_all(context: Any) -> None:
     if not context.config.dry_run:
+        ignore_foreign_settings()
         context.lane = _BehaveLane(context._runner)
         context.config.reporters.append(context.lane)
         context.lane.start()

@@ -1,19 +1,21 @@
 """Measures something with a flag off, on and off again, and compares the three arms."""
 
 import math
+import re
+import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ledgerline_contracts import FLAGS, ChaosConfig
+from ledgerline_contracts import FLAGS
 from ledgerline_support.client.chaos import ChaosControl
 from ledgerline_support.client.flag_words import parse_config
-from ledgerline_support.common.errors import Failure, Inconclusive
-from ledgerline_support.common.host import excuse
+from ledgerline_support.common.errors import CannotRun, Failure, Inconclusive
+from ledgerline_support.common.figures import Bounds
+from ledgerline_support.common.host import HostWatch, excuse
 from ledgerline_support.common.notes import Notes
 from ledgerline_support.common.plots import Bars
-from ledgerline_support.stack.stack import Stack
 
 ARMS = ("off", "on", "off again")
 
@@ -29,11 +31,8 @@ class Reading:
 
 
 def duration(name: str, seconds: float) -> Reading:
-    """Its margin follows from the size of each claim."""
-    return Reading(name, seconds * 1000, "ms", noise="up")
-
-
-Measure = Callable[[ChaosConfig], Iterable[Reading]]
+    """For a rise, the margin follows from the size of the claim."""
+    return Reading(name, seconds * 1000, "ms", noise="up", margin=0.1)
 
 
 @dataclass(frozen=True)
@@ -50,22 +49,14 @@ class Series:
     def __str__(self) -> str:
         return ", ".join(f"{self._show(value)} {arm}" for arm, value in self.values.items())
 
-    def require_within(self, arms: str, lowest: float, highest: float) -> None:
+    def require_within(self, arms: str, bounds: Bounds) -> None:
         """`arms` is `on`, `off`, or `on or off`."""
-        if lowest == highest:
-            bounds = self._show(lowest)
-        elif math.isinf(lowest):
-            bounds = f"at most {self._show(highest)}"
-        elif math.isinf(highest):
-            bounds = f"at least {self._show(lowest)}"
-        else:
-            bounds = f"from {lowest:g} to {self._show(highest)}"
         misses = {
-            arm: "up" if value > highest else "down"
+            arm: "up" if value >= _upper(bounds) else "down"
             for arm, value in self.values.items()
-            if arm.split()[0] in arms.split() and not lowest <= value <= highest
+            if arm.split()[0] in arms.split() and not bounds.hold(value)
         }
-        self._judge(f"is {bounds} with the flag {arms}", misses, self.reading.margin)
+        self._judge(f"is {bounds.words} with the flag {arms}", misses, self.reading.margin)
 
     def require_rise(self, least: float) -> None:
         off, on, off_again = self.values.values()
@@ -78,16 +69,16 @@ class Series:
         self._judge(claim, misses, self._margin(max(least, abs(off - off_again))))
 
     def require_no_rise(self, limit: float) -> None:
-        misses = {} if self._offs_above(self.values["on"] - limit) else {"on": "up"}
+        # Noise only ever adds, so the lower of the off arms is the truer one.
+        off, on, off_again = self.values.values()
+        misses = {} if on - min(off, off_again) < limit else {"on": "up"}
         claim = f"rises by less than {self._show(limit)} with the flag on"
         self._judge(claim, misses, self._margin(limit))
 
     def require_factor(self, factor: float) -> None:
         on = self.values["on"]
-        misses = self._offs_above(on / factor) if on else {"on": "down"}
-        # Noise only ever adds time, so the faster off arm is the truer one.
-        if self.reading.noise == "up" and list(misses) in (["off"], ["off again"]):
-            return
+        offs = {arm: "up" for arm in ARMS[::2] if self.values[arm] * factor > on}
+        misses = offs if on else {"on": "down"}
         claim = f"grows at least {factor:g} times with the flag on"
         self._judge(claim, misses, self._margin(on))
 
@@ -120,32 +111,49 @@ class Series:
         return f"{number} {self.reading.unit}".strip()
 
 
-@dataclass(frozen=True)
-class Arms:
-    series: dict[str, Series]
+def _upper(bounds: Bounds) -> float:
+    open_above = bounds.hold(sys.float_info.max)
+    return math.inf if open_above else float(re.findall("[0-9.]+", bounds.words)[-1])
 
 
-def off_on_off(
-    stack: Stack, chaos: ChaosControl, notes: Notes, words: str, measure: Measure
-) -> Arms:
-    """`measure` gets the same configuration each time, so it cannot tell the arms apart."""
-    on = parse_config(words.split())
-    off = on.model_copy(update={"flags": {}})
-    [flag] = on.flags
-    series: dict[str, Series] = {}
-    stalls: dict[str, float] = {}
-    exchanges: dict[str, str] = {}
-    for arm in ARMS:
-        if arm == "on" and FLAGS[flag].parameters:
+class Experiment:
+    """One flag, and all that was measured with it off, on and off again."""
+
+    def __init__(self, words: str, chaos: ChaosControl, host: HostWatch, notes: Notes) -> None:
+        self.on = parse_config(words.split())
+        [self._flag] = self.on.flags
+        self._chaos = chaos
+        self._host = host
+        self._notes = notes
+        self._series: dict[str, Series] = {}
+
+    def measure(self, take: Callable[[], Iterable[Reading]]) -> None:
+        """`take` is not told which arm it is in."""
+        taken: dict[str, Series] = {}
+        stalls: dict[str, float] = {}
+        exchanges: dict[str, str] = {}
+        for arm in ARMS:
+            self.switch(on=arm == "on")
+            started = time.monotonic()
+            for it in take():
+                series = taken.setdefault(it.name, Series(self._flag, it, {}, stalls, exchanges))
+                series.values[arm] = float(it.value)
+            stalls[arm] = self._host.worst_stall(started)
+            exchanges[arm] = f"# With the flag {arm}\n{self._chaos.api.last_write_or_error}"
+        self._series |= taken
+
+    def switch(self, *, on: bool) -> None:
+        if on and FLAGS[self._flag].parameters:
             # By way of the defaults, so that a parameter must also change while its flag is on.
-            chaos.set(parse_config([flag]))
-        chaos.set(on if arm == "on" else off)
-        started = time.monotonic()
-        for reading in measure(on):
-            found = series.setdefault(reading.name, Series(flag, reading, {}, stalls, exchanges))
-            found.values[arm] = float(reading.value)
-        stalls[arm] = stack.host.worst_stall(started)
-        exchanges[arm] = f"# With the flag {arm}\n{chaos.api.last_write_or_error}"
-    notes.evidence += [f"{name}: {it}" for name, it in series.items()]
-    notes.plots += [Bars(name, it.reading.unit, it.values) for name, it in series.items()]
-    return Arms(series)
+            self._chaos.set(parse_config([self._flag]))
+        self._chaos.set(self.on if on else self.on.model_copy(update={"flags": {}}))
+
+    def series(self, name: str) -> Series:
+        """What a scenario judges also becomes its evidence."""
+        if name not in self._series:
+            raise CannotRun(f"Nothing is called {name!r}. There are: {'; '.join(self._series)}.")
+        series = self._series[name]
+        if (line := f"{name}: {series}") not in self._notes.evidence:
+            self._notes.evidence.append(line)
+            self._notes.plots.append(Bars(name, series.reading.unit, series.values))
+        return series

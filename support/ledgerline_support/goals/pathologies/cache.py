@@ -25,10 +25,12 @@ def cache_under_payments(
 
     # A first payment loads the key, should it have run out before we came.
     pay()
-    warm, cold = [pay() for _ in range(3)], []
+    warm = [pay() for _ in range(2)]
+    cold: list[float] = []
     lives = [rates_life(books.stores)]
     end = time.monotonic() + seconds
-    while time.monotonic() < end:
+    # Once the key is sure to outlast the watch, there is no more to see either.
+    while time.monotonic() + (lives[-1] if cold else 0) < end:
         time.sleep(interval)
         life = rates_life(books.stores)
         if life > lives[-1]:
@@ -50,4 +52,4 @@ def cache_under_payments(
         "most life left in the key", 100 * max(lives) / ttl, "%", noise="down", margin=ttl / 5
     )
     spike = 1000 * (min(cold) - median(warm)) if cold else 0
-    yield Reading("spike after an expiry", spike, "ms", noise="down", margin=0.1)
+    yield Reading("spike after an expiry", spike, "ms", noise="either", margin=0.05)

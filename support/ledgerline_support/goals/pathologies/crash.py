@@ -19,13 +19,14 @@ def purchase_without_category(books: Books) -> Iterator[Reading]:
     if answer.error:
         answer.expect("internal_error")
         payment.attempt.known_unbooked = True
-        if logs.TRACE_FRAME.search(answer.exchange.body.decode().replace('\\"', '"')):
+        if logs.trace_frames(logs.as_text(answer.exchange.body.decode())):
             raise answer.failure("500 with no stack trace in the body", "a file name and line")
         # Some frameworks answer first and log afterwards.
         wait_until(lambda: len(counter.unhandled_trace("ledger")) >= 2, 1)
     yield Reading("number of 500 answers", bool(answer.error))
-    yield Reading("number of trace frames logged", len(counter.unhandled_trace("ledger")))
-    others = [
+    frames = counter.unhandled_trace("ledger")
+    yield Reading("number of logged frames with a file and a line", len(frames))
+    others: list[dict[str, object]] = [
         {},
         {"kind": "deposit", "category_id": None},
         {"kind": "withdrawal", "category_id": None},

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from ledgerline_contracts import deadlines
 from ledgerline_contracts.services import CONSUMERS
+from ledgerline_support.common.errors import require
+from ledgerline_support.common.figures import Figure
 from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.evidence.backlog import backlog
 from ledgerline_support.oracle.books import Books
@@ -12,20 +14,46 @@ from ledgerline_support.oracle.consumer_check import await_drained, await_publis
 
 from .arms import Reading, duration
 
-_LOOK_AFTER = 2 * deadlines.CONSUMER_PICKUP
+_EVENTS_PER_SECOND = 50
+# A consumer may acknowledge a whole batch at its end, so the first event may never show.
+_FIRST_EVENT = 1.0
 
 
 def backlogs_after_a_burst(books: Books, count: int) -> Iterator[Reading]:
     await_drained(books.stores)
+    # What the rules give a consumer on a clean stack.
+    enough = deadlines.CONSUMER_PICKUP + count / _EVENTS_PER_SECOND
     started = time.monotonic()
     await_published(books, books.bank.book_all([books.bank.payload(books.bank.account)] * count))
-    wait_until(lambda: not any(backlog(books.stores, it).total for it in CONSUMERS), _LOOK_AFTER)
+    wait_until(lambda: not any(backlog(books.stores, it).total for it in CONSUMERS), enough)
     for group in CONSUMERS:
         yield Reading(
             f"backlog of {group}",
             backlog(books.stores, group).total,
             noise="either",
-            margin=_LOOK_AFTER / 4,
+            margin=enough / 4,
         )
     await_drained(books.stores)
     yield duration("time to drain", time.monotonic() - started)
+
+
+def let_a_backlog_build(books: Books, count: int) -> None:
+    """Returns once insights has done the first event, and so has read those behind it."""
+    await_drained(books.stores)
+    await_published(books, books.bank.book_all([books.bank.payload(books.bank.account)] * count))
+    waiting = backlog(books.stores, "insights").total
+    require(
+        waiting > count / 2,
+        f"over half of {count} events wait for insights",
+        waiting,
+        "slow_consumer in insights",
+        margin=1,
+    )
+    wait_until(lambda: backlog(books.stores, "insights").total < waiting, _FIRST_EVENT)
+
+
+def seconds_to_drain(books: Books) -> Figure:
+    started = time.monotonic()
+    wait_until(lambda: not backlog(books.stores, "insights").total, deadlines.CONSUMERS_CURRENT)
+    look = "whether insights reads the flag anew for each event, not once for a batch"
+    return Figure(round(time.monotonic() - started, 2), "s", look, margin=1)

@@ -15,7 +15,7 @@ from ledgerline_support.traffic.background import Traffic
 
 from .arms import Reading
 
-_KEPT_MIB = 40
+_KEPT_MIB = 24
 
 
 def _score_in_turn(api: Api, scores: int) -> None:

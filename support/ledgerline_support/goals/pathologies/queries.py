@@ -1,51 +1,42 @@
 """6.3 and 6.4: what a history page costs Postgres."""
 
 from collections.abc import Iterator
-from uuid import UUID
 
 from ledgerline_contracts import operations
-from ledgerline_support.client.api import Api
+from ledgerline_support.common.stats import median
 from ledgerline_support.evidence.plans import history_plan_nodes
-from ledgerline_support.evidence.statements import Usage, usage_of
+from ledgerline_support.evidence.statements import usage_of
 from ledgerline_support.goals.timed_calls import seconds_of
 from ledgerline_support.oracle.books import Books
-from ledgerline_support.stack.connections import Connections
-from ledgerline_support.stack.stack import Stack
 
 from .arms import Reading, duration
 
-_PAGES = 8
+_PAGES = 5
 
 
-def _read_pages(
-    stores: Connections, api: Api, account_id: UUID, rows: int, table: str
-) -> tuple[Usage, float]:
-    """What the pages did to `table`, and the fastest page. The first is a discarded warm-up."""
-
-    def read(count: int) -> list[float]:
-        query = {"limit": rows}
-        return seconds_of(
-            api.send(operations.HISTORY, id=account_id, query=query) for _ in range(count)
-        )
-
-    read(1)
-    with usage_of(stores, table) as usage:
-        return usage, min(read(_PAGES))
+def _read_pages(books: Books, rows: int, count: int) -> list[float]:
+    account_id, query = books.bank.account.id, {"limit": rows}
+    return seconds_of(
+        books.api.send(operations.HISTORY, id=account_id, query=query) for _ in range(count)
+    )
 
 
-def category_queries(books: Books, *page_sizes: int) -> Iterator[Reading]:
-    for rows in page_sizes:
-        usage, fastest = _read_pages(
-            books.stores, books.api, books.bank.account.id, rows, "categories"
-        )
-        yield Reading(f"number of category queries for {rows} rows", usage.calls / _PAGES)
-    yield duration("fastest page", fastest)
+def category_queries(books: Books, rows: int) -> Iterator[Reading]:
+    """Per page. The first page is a warm-up."""
+    _read_pages(books, rows, 1)
+    with usage_of(books.stores, "categories") as usage:
+        latencies = _read_pages(books, rows, _PAGES)
+    yield Reading(f"number of category queries for {rows} rows", usage.calls / _PAGES)
+    yield duration("median page", median(latencies))
 
 
-def history_scans(stack: Stack, api: Api) -> Iterator[Reading]:
-    probe = stack.manifest.probe_account_id
-    nodes = history_plan_nodes(stack.stores, probe)
-    yield Reading("number of sequential scans in the plan", nodes.count("Seq Scan"))
-    usage, fastest = _read_pages(stack.stores, api, probe, 20, "transactions")
+def sequential_scans(books: Books) -> int:
+    return history_plan_nodes(books.stores, books.stack.manifest.probe_account_id).count("Seq Scan")
+
+
+def history_scans(books: Books) -> Iterator[Reading]:
+    yield Reading("number of sequential scans in the plan", sequential_scans(books))
+    _read_pages(books, 20, 1)
+    with usage_of(books.stores, "transactions") as usage:
+        _read_pages(books, 20, _PAGES)
     yield Reading("number of blocks read per page", usage.blocks / _PAGES)
-    yield duration("fastest page", fastest)
