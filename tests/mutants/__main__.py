@@ -9,59 +9,62 @@ from fnmatch import fnmatchcase
 
 from ledgerline_support.run.selection import all_scenarios, id_of, matches
 
+from .bench import judging
 from .catalogue import all_mutants
 from .legal import all_variations
 from .mutant import Variation
-from .verdict import escape, false_alarm, judge
+from .verdict import escape, false_alarm
 
 parser = argparse.ArgumentParser(prog="tox -e mutants --", description=__doc__)
 parser.add_argument("names", nargs="*", default=["*"], help="mutants; * is a wildcard")
-parser.add_argument("--jobs", type=int, default=2)
+parser.add_argument("--jobs", type=int, default=3)
+parser.add_argument("--repeat", type=int, default=1, help="judge each so many times")
 parser.add_argument("--list", action="store_true", help="only name them")
 parser.add_argument("--verbose", action="store_true", help="show each failure's message")
 options = parser.parse_args()
-
 IDS = [id_of(scenario) for scenario in all_scenarios()]
+TIMED = {id_of(it) for it in all_scenarios() if "timing" in it.effective_tags}
 
 
-def hunt(mutant):
+def scenarios_for(patch):
+    return [it for it in IDS if any(matches(pattern, it) for pattern in patch.catchers)]
+
+
+def try_out(patch, judge, alone):
+    """Whether it got the right verdict. None if the other stacks here may have hidden that."""
     started = time.monotonic()
-    ids = [it for it in IDS if any(matches(pattern, it) for pattern in mutant.catchers)]
-    finished = judge(mutant, *(f"--scenario={it}" for it in ids))
-    if isinstance(mutant, Variation):
-        reason = false_alarm(finished)
-        word = "BLAMED " if reason else "passed "
-    else:
-        reason = escape(mutant, finished)
-        word = "ESCAPED" if reason else "caught "
-    lines = [f"{word} {mutant.name} ({time.monotonic() - started:.0f} s)"]
-    if reason:
-        lines.append(textwrap.indent(reason, "    "))
-    elif options.verbose:
-        lines += [
-            textwrap.indent(it["diagnosis"]["message"], "    ")
-            for it in finished.report["scenarios"]
-            if it["diagnosis"]
-        ]
+    finished = judge(patch, *(f"--scenario={it}" for it in scenarios_for(patch)))
+    results = finished.report["scenarios"] if finished.report else []
+    legal = isinstance(patch, Variation)
+    reason = false_alarm(finished) if legal else escape(patch, finished)
+    if not alone and any(it["verdict"] == "inconclusive" for it in results):
+        return None
+    right, wrong = ("passed ", "BLAMED ") if legal else ("caught ", "ESCAPED")
+    lines = [f"{wrong if reason else right} {patch.name} ({time.monotonic() - started:.0f} s)"]
+    messages = [it["diagnosis"]["message"] for it in results if it["diagnosis"] and options.verbose]
+    lines += [textwrap.indent(it, "    ") for it in ([reason] if reason else messages)]
     print("\n".join(lines), flush=True)
     return not reason
 
 
-chosen = [
-    it
-    for it in [*all_mutants(), *all_variations()]
-    if any(fnmatchcase(it.name, name) for name in options.names)
-]
+patches = [*all_mutants(), *all_variations()]
+chosen = [it for it in patches if any(fnmatchcase(it.name, name) for name in options.names)]
 for name in options.names:
     if not any(fnmatchcase(it.name, name) for it in chosen):
         parser.error(f"no mutant is called {name!r}; --list names them")
 if options.list:
-    print("\n".join(mutant.name for mutant in chosen))
+    print("\n".join(patch.name for patch in chosen))
     sys.exit()
-with ThreadPoolExecutor(options.jobs) as threads:
+chosen *= options.repeat
+# As in a run on lanes: a pass that rests on timing gets a quiet host.
+quiet = [it for it in chosen if isinstance(it, Variation) and TIMED & {*scenarios_for(it)}]
+crowd = [it for it in chosen if it not in quiet]
+with judging() as judge, ThreadPoolExecutor(options.jobs) as threads:
     try:
-        caught = list(threads.map(hunt, chosen))
+        outcomes = list(threads.map(lambda it: try_out(it, judge, options.jobs == 1), crowd))
     finally:
         threads.shutdown(cancel_futures=True)
-print(f"mutants: {sum(caught)} passed, {len(caught) - sum(caught)} failed")
-sys.exit(not all(caught))
+    quiet += [patch for patch, outcome in zip(crowd, outcomes, strict=True) if outcome is None]
+    outcomes += [try_out(patch, judge, alone=True) for patch in quiet]
+print(f"mutants: {outcomes.count(True)} passed, {outcomes.count(False)} failed")
+sys.exit(False in outcomes)

@@ -99,7 +99,7 @@ class Options(BaseSettings):
             return ComposeTarget(tuple(self.compose), self.seed)
         from ledgerline_support.targets.processes.commands import read_procfile, reference_with
         from ledgerline_support.targets.processes.target import ProcessTarget
-        from ledgerline_support.targets.stores.throwaway import StoreChoice
+        from ledgerline_support.targets.stores.choice import StoreChoice
 
         commands = read_procfile(self.procfile) if self.procfile else reference_with(self.service)
         stores = StoreChoice(self.stores, self.postgres_image, self.redis_image)
