@@ -9,6 +9,7 @@ from ledgerline_contracts.fields import MAX_AMOUNT_MINOR
 from ledgerline_contracts.operations import PAY, Operation
 from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.api import Api, Pending, Request
+from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.common.waiting import eventually
 from ledgerline_support.traffic.background import Sample
 
@@ -16,6 +17,7 @@ from .journal import Attempt
 
 # More than any scenario spends.
 PLENTY = MAX_AMOUNT_MINOR // 1000
+HOLDER = "Acceptance suite"
 
 
 @dataclass(eq=False)
@@ -44,6 +46,8 @@ class Bank:
     @property
     def account(self) -> Account:
         """The account that the scenario is about: the first that it opened, unless it says."""
+        if not self.chosen and not self.accounts:
+            raise CannotRun("This step needs an account, such as from `Given a funded account`.")
         return self.chosen or self.accounts[0]
 
     def open(self, currency: str = "EUR", balance: int = PLENTY) -> Account:
@@ -51,7 +55,7 @@ class Bank:
 
     def open_many(self, count: int, currency: str = "EUR", balance: int = PLENTY) -> list[Account]:
         """Accounts as they were when opened, each since given one deposit of `balance`."""
-        body = {"holder_name": "Acceptance suite", "currency": currency}
+        body = {"holder_name": HOLDER, "currency": currency}
         opening = [self.api.send(operations.OPEN_ACCOUNT, body=body) for _ in range(count)]
         accounts = [pending.answer().data for pending in opening]
         self.accounts += accounts
@@ -94,6 +98,10 @@ class Bank:
         """Of amounts that no earlier payment had, so that no booking can pass for another's."""
         first = 30_000 + len(self.journal)
         return [self.payload(account, amount_minor=first + index) for index in range(count)]
+
+    def enter(self, payload: dict[str, Any], key: str | None, answer: Answer[Booking]) -> None:
+        """Enters a payment that was sent some other way in the journal."""
+        self.journal.append(Attempt(payload, key, answer))
 
     def record(self, samples: Iterable[Sample]) -> None:
         """Enters the payments among background traffic in the journal."""
