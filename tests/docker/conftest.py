@@ -1,10 +1,13 @@
+import os
 import subprocess
 from contextlib import ExitStack
 
 import pytest
 
+from ledgerline_support.targets.compose.tool import ComposeTool
 from tests import commands
 from tests.docker.projects import STAND_INS, Exported
+from tests.programs import program
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +24,20 @@ def exported(stand_in_images, tmp_path_factory):
     project = Exported(tmp_path_factory.mktemp("export") / "my own stack")
     yield project
     project.remove_built_images()
+
+
+@pytest.fixture(scope="module", params=["1.29", "current"])
+def generation(request, tmp_path_factory):
+    """Debian's `docker-compose`, then conda-forge's Compose as the plugin `docker compose`."""
+    settings = tmp_path_factory.mktemp("docker")
+    if request.param == "current":
+        (settings / "cli-plugins").mkdir()
+        (settings / "cli-plugins/docker-compose").symlink_to(program("docker-compose"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DOCKER_CONFIG", str(settings))
+        if ComposeTool.installed(settings).legacy != (request.param == "1.29"):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no Compose {request.param}")
+        yield request.param
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import uuid
-from collections import defaultdict
 from contextlib import ExitStack, suppress
 
 import yaml
@@ -12,10 +11,9 @@ from docker.errors import APIError
 from ledgerline_contracts import SERVICES
 from ledgerline_support.stack.ports import reserve_port
 from ledgerline_support.stack.stack import Stack
-from ledgerline_support.targets.compose.isolation import isolate
+from ledgerline_support.targets.compose.builds import image_sources
 from ledgerline_support.targets.compose.tool import ComposeTool, installed_command
 from ledgerline_support.targets.control.containers import engine
-from ledgerline_support.targets.control.guardian import Guardian
 from ledgerline_support.targets.control.project import CONTAINER_PORTS, addresses_of, containers_of
 from tests import commands
 
@@ -43,10 +41,9 @@ class Exported:
         return file
 
     def remove_built_images(self):
-        with Guardian() as guardian:
-            config = isolate(ComposeTool(guardian, "1").read(self.file), "", defaultdict(int))
+        services = ComposeTool.installed(self.folder).read([self.file])["services"]
         with suppress(APIError):
-            engine().images.remove(config["services"]["gateway"]["image"], noprune=True)
+            engine().images.remove(image_sources(services)["gateway"]["image"], noprune=True)
 
 
 class DevelopersProject:

@@ -1,26 +1,19 @@
 """Rewrites a Compose configuration so that running it touches nothing of its owner's."""
 
-import hashlib
-import json
-from collections.abc import Mapping
-from pathlib import PurePosixPath
-from typing import Any
-from urllib.parse import urlsplit
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from ledgerline_contracts import SERVICES
-from ledgerline_contracts.services import url_variable
-from ledgerline_support.common.errors import CannotRun
-from ledgerline_support.stack.addresses import checked
+from docker.utils.ports import split_port
+
 from ledgerline_support.stack.parts import STORES
 from ledgerline_support.stack.ports import LOOPBACK
 from ledgerline_support.targets.control.containers import RUN_LABEL
 from ledgerline_support.targets.control.project import CONTAINER_PORTS
 
-Config = dict[str, Any]
-
-NEEDED = (*CONTAINER_PORTS, "seed")
-ADDRESS_VARIABLES = ("POSTGRES_DSN", "REDIS_URL", *map(url_variable, SERVICES))
-BUILT_PREFIX = "ledgerline-build"
+from .mounts import FolderCopy, isolated_mounts
+from .selection import NEEDED
+from .tool import Config
 
 # These would collide with the owner's containers, lead to them, or undo a fault.
 _DROPPED = (
@@ -32,73 +25,87 @@ _DROPPED = (
     "mac_address",
     "profiles",
     "pull_policy",
-    "restart",
     "scale",
     "tty",
 )
-_DATA_FOLDERS = ("/var/lib/postgresql", "/var/lib/redis", "/data", "/bitnami")
+_KEPT_SECTIONS = ("version", "secrets", "configs", "models")
 
 
-def isolate(config: Config, run_id: str, ports: Mapping[str, int]) -> Config:
-    """`config` is what `compose config` printed: merged, interpolated and with absolute paths."""
-    originals = config.get("services") or {}
-    if missing := [name for name in NEEDED if name not in originals]:
-        raise CannotRun(f"The Compose file has no service {', '.join(missing)}.")
+@dataclass(frozen=True)
+class Port:
+    service: str
+    inner: int
+    # The host port in the owner's file, if it names one, and the one in the copy.
+    theirs: int | None
+    ours: int
+
+
+@dataclass
+class Isolated:
+    config: Config = field(default_factory=dict)
+    ports: list[Port] = field(default_factory=list)
+    # For each folder to copy, a service and the path at which that mounts it.
+    copies: dict[FolderCopy, tuple[str, str]] = field(default_factory=dict)
+
+
+def isolate(config: Config, folder: Path, run_id: str, free_port: Callable[[], int]) -> Isolated:
+    """`config` is what `compose config` printed, with only the services that are to run."""
+    isolated = Isolated()
     label = {RUN_LABEL: run_id}
     services = {}
-    for name in _with_dependencies(originals):
-        original = originals[name]
-        _require_separable(name, original)
+    for name, original in config["services"].items():
         service = {key: value for key, value in original.items() if key not in _DROPPED}
-        published = [f"{LOOPBACK}:{ports[name]}:{CONTAINER_PORTS[name]}"] if name in ports else []
         service |= {
             "labels": {**(original.get("labels") or {}), **label},
-            "ports": published,
-            "networks": _networks(original),
-            "volumes": [_mount(it, name, original) for it in original.get("volumes") or []],
+            "volumes": isolated_mounts(name, original, folder, isolated.copies),
             # Another driver may not be readable, or may send the lines to the owner's log store.
             "logging": {"driver": "json-file"},
+            "ports": [],
         }
+        if "network_mode" not in original:
+            ports = [Port(name, *it, free_port()) for it in _published(name, original).items()]
+            isolated.ports += ports
+            service["ports"] = [f"{LOOPBACK}:{it.ours}:{it.inner}" for it in ports]
+            service["networks"] = _networks(original)
+            # A stopped service's name then fails at once, and is not asked of the host's resolver.
+            service = {"dns_opt": ["ndots:1"], "dns_search": "."} | service
+        if name in NEEDED:
+            service.pop("restart", None)
         if name in STORES:
             # The suite asks them itself, and each check would start a process.
             service["healthcheck"] = {"disable": True}
         if limits := (original.get("deploy") or {}).get("resources"):
             service["deploy"] = {"resources": limits}
-        # The name of a stopped service then fails at once, and is not asked of the host's resolver.
-        services[name] = {"dns_opt": ["ndots:1"], "dns_search": "."} | service
-    _require_own_addresses(services)
-    _rename_images(services, originals)
-    return {key: config[key] for key in ("version", "secrets", "configs") if key in config} | {
+        services[name] = service
+    services["postgres"]["environment"] = _without_sync(services["postgres"].get("environment"))
+    volumes = [*(config.get("volumes") or {}), *(it.volume for it in isolated.copies)]
+    isolated.config = {key: config[key] for key in _KEPT_SECTIONS if key in config} | {
         "services": services,
         # Declared anew, so that a fixed name, `external` or a device cannot lead to the owner's.
-        "volumes": {name: {"labels": label} for name in config.get("volumes") or {}},
+        "volumes": {name: {"labels": label} for name in volumes},
         "networks": {
-            name: {"labels": label} for it in services.values() for name in it["networks"]
+            name: {"labels": label} for it in services.values() for name in it.get("networks", {})
         },
     }
+    return isolated
 
 
-def dependencies(service: Config) -> dict[str, str]:
-    """The condition on which it waits for each. Compose 1 does not spell out the implied ones."""
-    shared = [it.removeprefix("service:") for it in service.get("volumes_from") or []]
-    implied = [it.partition(":")[0] for it in [*(service.get("links") or []), *shared]]
-    stated = {name: how["condition"] for name, how in (service.get("depends_on") or {}).items()}
-    return dict.fromkeys(implied, "service_started") | stated
-
-
-def _with_dependencies(services: Config) -> list[str]:
-    """Dashboards, load generators and the like are left out, unless the stack depends on them."""
-    names = list(NEEDED)
-    for name in names:
-        names += [it for it in dependencies(services[name]) if it in services and it not in names]
-    return names
-
-
-def _require_separable(name: str, service: Config) -> None:
-    if service.get("network_mode"):
-        raise CannotRun(f"{name} sets network_mode, so it cannot get ports of its own.")
-    if any(it.startswith("container:") for it in service.get("volumes_from") or []):
-        raise CannotRun(f"{name} takes volumes_from a container that is not the suite's to use.")
+def _published(name: str, service: Config) -> dict[int, int | None]:
+    """The owner's host port for each TCP port that the copy publishes."""
+    found: dict[int, int | None] = {}
+    for port in service.get("ports") or []:
+        if isinstance(port, dict):
+            pairs = [(f"{port['target']}/{port.get('protocol', 'tcp')}", port.get("published"))]
+        else:
+            inner, outer = split_port(str(port))
+            pairs = list(zip(inner, outer or [None] * len(inner), strict=False))
+        for target, host in pairs:
+            number = str(host[1] if isinstance(host, tuple) else host)
+            if (inside := target.removesuffix("/tcp")).isdigit():
+                found[int(inside)] = int(number) if number.isdigit() else None
+    if name in CONTAINER_PORTS:
+        return {CONTAINER_PORTS[name]: found.get(CONTAINER_PORTS[name])}
+    return {} if name == "seed" else found
 
 
 def _networks(service: Config) -> Config:
@@ -110,59 +117,6 @@ def _networks(service: Config) -> Config:
     }
 
 
-def _mount(mount: str | Config, name: str, service: Config) -> str | Config:
-    """A host path becomes read-only, or a new volume where a store would keep its data there."""
-    if isinstance(mount, str):
-        if not mount.startswith("/") or ":" not in mount:
-            return mount
-        source, target, *modes = mount.split(":")
-        kept = [it for mode in modes for it in mode.split(",") if it not in ("rw", "ro")]
-        read_only: str | Config = f"{source}:{target}:{','.join(['ro', *kept])}"
-    elif mount["type"] == "bind":
-        target, read_only = mount["target"], mount | {"read_only": True}
-    else:
-        return mount
-    if name in STORES and _holds_data(PurePosixPath(target), service):
-        return {"type": "volume", "target": target}
-    return read_only
-
-
-def _holds_data(target: PurePosixPath, store: Config) -> bool:
-    chosen = (store.get("environment") or {}).get("PGDATA")
-    folders = [PurePosixPath(it) for it in (*_DATA_FOLDERS, chosen) if it]
-    return target.suffix != ".conf" and any(
-        target.is_relative_to(folder) or folder.is_relative_to(target) for folder in folders
-    )
-
-
-def _require_own_addresses(services: Config) -> None:
-    """An address from the owner's .env file would have the run write to the owner's stack."""
-    own = {"localhost", LOOPBACK, *services}
-    for service in services.values():
-        own |= {service.get("hostname", "")}
-        own |= {link.rpartition(":")[2] for link in service.get("links") or []}
-        own |= {alias for it in service["networks"].values() for alias in it["aliases"]}
-    for name in NEEDED:
-        for variable, url in (services[name].get("environment") or {}).items():
-            if variable in ADDRESS_VARIABLES and url:
-                host = urlsplit(checked(variable, url)).hostname
-                if host not in {it.lower() for it in own}:
-                    raise CannotRun(
-                        f"{name}'s {variable} leads to {host}, which is not one of the services "
-                        "that the suite starts. To judge a running stack, use --attach."
-                    )
-
-
-def _rename_images(services: Config, originals: Config) -> None:
-    """Builds each distinct image once, under a name that leaves the owner's tags alone."""
-    builds = {it["image"]: it["build"] for it in originals.values() if {"image", "build"} <= {*it}}
-    built = set()
-    for service in services.values():
-        if build := service.pop("build", None) or builds.get(service.get("image")):
-            recipe = json.dumps([build, service.get("platform")], sort_keys=True)
-            service["image"] = f"{BUILT_PREFIX}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
-            if recipe not in built:
-                built.add(recipe)
-                service["build"] = {
-                    key: value for key, value in build.items() if key not in ("tags", "cache_to")
-                }
+def _without_sync(environment: Config | None) -> Config:
+    given = (environment or {}).get("POSTGRES_INITDB_ARGS") or ""
+    return (environment or {}) | {"POSTGRES_INITDB_ARGS": f"{given} --no-sync".strip()}

@@ -1,31 +1,44 @@
 """A user's Compose project, run under a name and host ports of our own."""
 
-import json
-from contextlib import ExitStack
-from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
-from ledgerline_contracts import SERVICES, deadlines
-from ledgerline_support.common.errors import CannotRun
-from ledgerline_support.common.waiting import wait_until
-from ledgerline_support.stack.parts import STORES, last_words, run_to_end
-from ledgerline_support.stack.ports import reserve_port
+import psycopg
+from psycopg.sql import SQL, Identifier
+
+from ledgerline_contracts import SERVICES, Service
+from ledgerline_support.stack.addresses import on_loopback
+from ledgerline_support.stack.own_stores import require_own_addresses, require_seeded_here
+from ledgerline_support.stack.parts import STORES
+from ledgerline_support.stack.ports import LOOPBACK, reserve_port
 from ledgerline_support.stack.stack import Stack
-from ledgerline_support.targets.control.containers import Container, engine
+from ledgerline_support.targets.control.containers import engine
 from ledgerline_support.targets.control.guardian import Guardian
 from ledgerline_support.targets.control.project import (
-    CONTAINER_PORTS,
     addresses_of,
-    containers_of,
+    open_route,
+    remove_promptly,
     use_containers,
 )
+from ledgerline_support.targets.control.twins import ProjectContainer
 from ledgerline_support.targets.target import Announce, Launch, forget_libpq_variables
 
-from .builds import build_images
-from .isolation import Config, dependencies, isolate
-from .tool import ComposeTool
+from .builds import provide_images
+from .hooks import Project, RemadeByCompose, controlled
+from .isolation import Port, isolate
+from .reading import merged_files, read_project
+from .selection import NEEDED, Selection
+from .starting import Starter
+from .tool import ComposeTool, Config, write
+
+# These would win over the endpoint that the suite gives.
+_OWN_ENDPOINTS = re.compile("OTEL_EXPORTER_OTLP_((TRACES|METRICS|LOGS)_ENDPOINT|.*CERTIFICATE)")
 
 
 @dataclass(frozen=True)
@@ -34,71 +47,118 @@ class ComposeTarget:
     seed: str
     throwaway = True
 
+    def prepared(self, cleanup: ExitStack, announce: Announce) -> "BuiltProject":
+        files = merged_files(self.files)
+        engine()
+        tool = ComposeTool.installed(files[0].absolute().parent, SEED=self.seed)
+        tool, config = read_project(tool, files)
+        chosen = Selection(config["services"], announce)
+        announce("Building the images and creating the containers.")
+        with Guardian() as guardian:
+            provide_images(tool, guardian, config, chosen, announce)
+        description = f"the Compose file {' with '.join(map(str, files))}"
+        return BuiltProject(description, tool, config | {"services": chosen.services})
+
+    def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
+        return self.prepared(cleanup, announce).open(cleanup, announce, launch)
+
+
+@dataclass(frozen=True)
+class BuiltProject:
+    """The services that are to run, each with an image that the engine has."""
+
+    description: str
+    tool: ComposeTool
+    config: Config = field(repr=False)
+    throwaway = True
+
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
         return self
 
     def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
         forget_libpq_variables()
-        stack = _seeded(self.files[0], self.seed, cleanup, announce)
+        engine()
+        guardian = cleanup.enter_context(Guardian())
+        containers, ports = self._create(guardian, cleanup, launch)
+        cleanup.callback(remove_promptly, guardian)
+        stack = Stack(self.description, addresses_of(containers), cleanup)
+        stack.announce = announce
+        stack.reach = partial(_in_the_copy, ports)
+        use_containers(stack, containers)
+        starter = Starter(stack, containers, self.config["services"])
         with stack.hiding_passwords():
-            stack.start(service for service in SERVICES if service not in launch.hold_back)
+            starter.start(STORES)
+            # A busy disk then cannot pass for a bottleneck. Commits survive the suite's crashes.
+            _configure_postgres(stack, "fsync", "off")
+            # Far from UTC, so that local time cannot pass for it.
+            _configure_postgres(stack, "timezone", "America/St_Johns")
+            starter.start(starter.independent())
+            starter.start(["seed"])
+            require_seeded_here(stack)
+            starter.start(NEEDED)
+            _point_at_suite(stack, containers, launch)
+            started = [it for it in SERVICES if it not in launch.hold_back]
+            stack.start(started, launch.patience)
+            require_own_addresses(stack, started)
+            starter.start(containers)
+        starter.report_failures()
+        for port in (it for it in ports if it.service not in NEEDED):
+            announce(f"Port {port.inner} of {port.service} is at {LOOPBACK}:{port.ours}.")
         return stack
 
-
-def _seeded(file: Path, seed: str, cleanup: ExitStack, announce: Announce) -> Stack:
-    if not file.is_file():
-        raise CannotRun(f"Cannot read {file}: there is no such file.")
-    engine()
-    guardian = cleanup.enter_context(Guardian())
-    tool = ComposeTool(guardian, seed)
-    ports = {name: reserve_port(cleanup) for name in CONTAINER_PORTS}
-    theirs = tool.read(file)
-    config = isolate(theirs, guardian.run_id, ports)
-    ours = guardian.folder() / "compose.yaml"
-    # JSON is YAML too, and the readers of YAML disagree on whether 08 and 1e3 are strings.
-    ours.write_text(json.dumps(config, ensure_ascii=False), "utf-8")
-
-    announce("Building the images and creating the containers.")
-    build_images(tool, ours, config["services"])
-    guardian.watch_containers()
-    tool.run(ours, guardian.run_id, "up", "--no-start", "--no-build")
-
-    containers = containers_of(guardian.run_id)
-    stack = Stack(f"the Compose file {file}", addresses_of(containers), cleanup)
-    use_containers(stack, containers, guardian)
-    with stack.hiding_passwords():
-        _start_in_order(stack, containers, theirs["services"])
-    return stack
+    def _create(
+        self, guardian: Guardian, cleanup: ExitStack, launch: Launch
+    ) -> tuple[Mapping[str, ProjectContainer], list[Port]]:
+        run_id = guardian.run_id
+        copy = isolate(self.config, self.tool.folder, run_id, partial(reserve_port, cleanup))
+        if launch.time_zone:
+            for service in (copy.config["services"][it] for it in SERVICES):
+                service["environment"] = {"TZ": launch.time_zone} | service.get("environment", {})
+        file = write(guardian.folder() / "compose.yaml", copy.config)
+        project = Project(self.tool, guardian, run_id, [file])
+        guardian.watch_containers()
+        project.run("up", "--no-start", "--no-build")
+        containers = controlled(project, copy.config, RemadeByCompose)
+        for folder, (name, target) in copy.copies.items():
+            folder.fill(containers[name], target)
+        return containers, copy.ports
 
 
-def _start_in_order(stack: Stack, containers: dict[str, Container], services: Config) -> None:
-    """Starts all but the seven services. Compose would wait seconds on each health check."""
-    needs = {name: dependencies(services[name]) for name in containers}
-    awaited = {pair for conditions in needs.values() for pair in conditions.items()}
-    order = TopologicalSorter(
-        {name: (needs[name].keys() & containers) - {*SERVICES} for name in needs}
-    )
-    order.add("seed", *STORES)
-    try:
-        order.prepare()
-    except CycleError as error:
-        raise CannotRun(f"These must start after each other: {error.args[1]}.") from None
-    while ready := order.get_ready():
-        stack.start(name for name in ready if name in STORES)
-        for name in (name for name in ready if name not in stack.parts):
-            if name == "seed" or (name, "service_completed_successfully") in awaited:
-                run_to_end(containers[name], deadlines.SEEDING)
-            else:
-                containers[name].start()
-                if (name, "service_healthy") in awaited:
-                    _await_health(containers[name])
-        order.done(*ready)
+def _configure_postgres(stack: Stack, name: str, value: str) -> None:
+    # A role that may not do this leaves the server as its owner runs it.
+    with suppress(psycopg.Error):
+        stack.stores.postgres.execute(
+            SQL("ALTER SYSTEM SET {} = {}").format(Identifier(name), value)
+        )
+        stack.stores.value("SELECT pg_reload_conf()")
 
 
-def _await_health(container: Container) -> None:
-    def status() -> str:
-        return str(container.state().get("Health", {}).get("Status", "healthy"))
+def _point_at_suite(
+    stack: Stack, containers: Mapping[str, ProjectContainer], launch: Launch
+) -> None:
+    route = open_route(stack, containers)
+    if not (route and launch.exports):
+        return
+    for service in SERVICES:
+        container = containers[service]
+        own = container.environment
+        dropped = dict.fromkeys(filter(_OWN_ENDPOINTS.fullmatch, own))
+        exports = route.translate(launch.exports(service, route.listen), own)
+        container.alter({**dropped, **exports}, _instrumented(stack, service, container))
 
-    wait_until(lambda: status() != "starting", deadlines.START)
-    if status() != "healthy":
-        raise CannotRun(last_words(container, "did not become healthy"))
+
+def _instrumented(stack: Stack, service: Service, container: ProjectContainer) -> list[str] | None:
+    if service not in stack.reference_services:
+        return None
+    command = container.container.attrs["Config"]["Cmd"]
+    return ["ledgerline_instrumented" if it == "ledgerline_reference" else it for it in command]
+
+
+def _in_the_copy(ports: list[Port], url: str) -> str:
+    """Where the copy has what the owner's project has at `url`. Any other URL stays as it is."""
+    place = urlsplit(url)
+    for port in ports:
+        known = {(port.service, port.inner), ("localhost", port.theirs), (LOOPBACK, port.theirs)}
+        if place.port and (place.hostname, place.port) in known:
+            return on_loopback(url, port.ours)
+    return url

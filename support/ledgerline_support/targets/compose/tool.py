@@ -2,72 +2,93 @@
 
 import json
 import os
-import secrets
 import shutil
 import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 import yaml
 
+from ledgerline_contracts import SERVICES
+from ledgerline_contracts.services import url_variable
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.common.text import safe, shorten
 from ledgerline_support.stack.parts import run_to_end
 from ledgerline_support.targets.control.guardian import Guardian
 from ledgerline_support.targets.control.processes import Process
 
-from .isolation import ADDRESS_VARIABLES, Config
+Config = dict[str, Any]
 
+ADDRESS_VARIABLES = ("POSTGRES_DSN", "REDIS_URL", *map(url_variable, SERVICES))
 _LONGEST_BUILD_SECONDS = 1800
-_PASSWORD_VARIABLES = ("POSTGRES_PASSWORD", "REDIS_PASSWORD")
+_OWN_SETTINGS = {
+    "COMPOSE_ANSI": "never",
+    # Whatever the project's .env says, the suite's twins of its containers must stay.
+    "COMPOSE_REMOVE_ORPHANS": "0",
+}
 
 
+@dataclass(frozen=True)
 class ComposeTool:
-    def __init__(self, guardian: Guardian, seed: str) -> None:
-        self._guardian = guardian
-        self._command = installed_command()
-        self._passwords = {name: secrets.token_hex(16) for name in _PASSWORD_VARIABLES}
-        # The shell's addresses belong to some other stack, and must not find their way into this.
-        self._environment = {
-            name: value for name, value in os.environ.items() if name not in ADDRESS_VARIABLES
-        } | {"SEED": seed, "COMPOSE_PROFILES": "*", "COMPOSE_ANSI": "never"}
+    command: tuple[str, ...]
+    # Compose 1 has no JSON, no hooks and no inline configs, and prints every profile.
+    legacy: bool
+    # The project's folder, in which Compose finds .env.
+    folder: Path
+    variables: Mapping[str, str] = field(default_factory=dict)
+    passwords: Mapping[str, str] = field(default_factory=dict, repr=False)
 
-    def read(self, file: Path) -> Config:
-        """The file's configuration, with random passwords where it takes them from variables."""
-        config = self._config(file, self._passwords)
-        # A store must keep its password if the services' address for it holds that as fixed text.
-        ledger = json.dumps((config.get("services") or {}).get("ledger"))
-        usable = {name: it for name, it in self._passwords.items() if it in ledger}
-        if any(it in str(config) and it not in ledger for it in self._passwords.values()):
-            return self._config(file, usable)
-        return config
+    @classmethod
+    def installed(cls, folder: Path, **variables: str) -> Self:
+        command = installed_command()
+        return cls(tuple(command), _is_legacy(command), folder, variables)
 
-    def run(self, file: Path, project: str, *action: str) -> None:
-        command = [*self._command, "--project-name", project, "--file", str(file), *action]
-        self.run_beside(f"compose {action[0]}", command, file)
-
-    def run_beside(self, name: str, command: list[str], file: Path) -> None:
-        """Runs any command in the file's folder, with the environment that Compose gets."""
-        process = Process(name, command, self._guardian, self._environment, file.parent)
-        try:
-            run_to_end(process, _LONGEST_BUILD_SECONDS)
-        except CannotRun as error:
-            raise CannotRun(safe(str(error), self._passwords.values())) from None
-
-    def _config(self, file: Path, passwords: dict[str, str]) -> Config:
+    def read(self, files: Sequence[Path], *services: str) -> Config:
+        """Merged and interpolated, with absolute paths and with each dollar sign doubled."""
+        action = ["config", *([] if self.legacy else ["--format", "json"]), *services]
         printed = subprocess.run(
-            [*self._command, "--project-name", "ledgerline", "--file", file.absolute(), "config"],
-            env=self._environment | passwords,
-            cwd=file.parent,
+            self._words(files, "ledgerline", action),
+            env=self._environment(),
+            cwd=self.folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
         )
         if printed.returncode:
-            cause = safe(" ".join(printed.stderr.split()), passwords.values())
-            raise CannotRun(f"Compose cannot read {file}: {shorten(cause, 400)}")
-        config: Config = yaml.safe_load(printed.stdout)
-        return config
+            cause = shorten(safe(" ".join(printed.stderr.split()), self.passwords.values()), 400)
+            raise CannotRun(f"Compose cannot read {', '.join(map(str, files))}: {cause}")
+        # Readers of YAML disagree on whether = and 1e3 are strings. Compose 1 writes with this one.
+        config: Config = (yaml.safe_load if self.legacy else json.loads)(printed.stdout)
+        return {"services": {}} | config
+
+    def run(self, guardian: Guardian, files: Sequence[Path], project: str, *action: str) -> None:
+        self.run_beside(guardian, f"compose {action[0]}", self._words(files, project, action))
+
+    def run_beside(self, guardian: Guardian, name: str, command: list[str]) -> None:
+        """Runs any command in the project's folder, with the environment that Compose gets."""
+        process = Process(name, command, guardian, self._environment(), self.folder)
+        try:
+            run_to_end(process, _LONGEST_BUILD_SECONDS)
+        except CannotRun as error:
+            raise CannotRun(safe(str(error), self.passwords.values())) from None
+
+    def _words(self, files: Sequence[Path], project: str, action: Sequence[str]) -> list[str]:
+        place = ["--project-name", project, "--project-directory", str(self.folder)]
+        return [*self.command, *place, *(f"--file={it.absolute()}" for it in files), *action]
+
+    def _environment(self) -> dict[str, str]:
+        # The shell's addresses belong to some other stack, and must not find their way into this.
+        shell = {name: it for name, it in os.environ.items() if name not in ADDRESS_VARIABLES}
+        return {**shell, **_OWN_SETTINGS, **self.variables, **self.passwords}
+
+
+def write(file: Path, config: Config) -> Path:
+    # JSON is YAML too, and leaves no doubt about what is a string.
+    file.write_text(json.dumps(config, ensure_ascii=False), "utf-8")
+    return file
 
 
 def installed_command() -> list[str]:
@@ -80,3 +101,8 @@ def installed_command() -> list[str]:
     if shutil.which("docker-compose"):
         return ["docker-compose"]
     raise CannotRun("--compose needs `docker compose` or `docker-compose`, and found neither.")
+
+
+def _is_legacy(command: list[str]) -> bool:
+    version = subprocess.run([*command, "version", "--short"], capture_output=True)
+    return version.stdout.startswith(b"1.")

@@ -2,16 +2,21 @@
 
 import math
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
+from ipaddress import ip_network
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import psutil
 from docker import DockerClient
+from docker.context import ContextAPI
 from docker.errors import APIError, DockerException, ImageNotFound
 from docker.models.containers import Container as DockerContainer
 from requests import RequestException
@@ -22,14 +27,16 @@ from ledgerline_support.stack.logs import Log
 from ledgerline_support.stack.parts import STORES
 from ledgerline_support.stack.ports import LOOPBACK
 
-from .process_tree import GRACE
+from .process_tree import GRACE, ProcessTree
 
 RUN_LABEL = "ledgerline.run"
+PROJECT_LABEL = "com.docker.compose.project"
 _ENGINE_ERRORS = (DockerException, RequestException)
 # The engine finishes creating a container even when whoever asked for it has been killed.
 _CREATION_SECONDS = 2
 # Asking the engine about every container at each poll would take the CPU that they need to start.
 _TRUST_SECONDS = 0.5
+_RESIDENT_KIB = re.compile(r"^Rss(?:Anon|Shmem):\s+(\d+)", re.MULTILINE)
 
 
 @contextmanager
@@ -43,11 +50,18 @@ def engine_errors(doing: str) -> Iterator[None]:
 
 @cache
 def engine() -> DockerClient:
-    """The engine that testcontainers would choose, which honours Docker contexts too."""
+    """The engine that the `docker` command would use, if its published ports are in reach."""
     # Ryuk would be one more image to pull, and the guardian already does its job.
     os.environ["TESTCONTAINERS_RYUK_DISABLED"] = "true"
+    # The one would start another image than was named, and the other log in to a registry.
+    os.environ.pop("TESTCONTAINERS_HUB_IMAGE_NAME_PREFIX", None)
+    login = os.environ.pop("DOCKER_AUTH_CONFIG", None)
     from testcontainers.core import docker_client
 
+    # It has read its settings now, and `docker build` may need this one.
+    os.environ.update({"DOCKER_AUTH_CONFIG": login} if login else {})
+
+    _follow_context()
     host = urlsplit(docker_client.get_docker_host() or "unix://")
     if host.scheme != "unix" and host.hostname not in (LOOPBACK, "localhost"):
         raise CannotRun("The Docker engine is not on this machine, so its ports are out of reach.")
@@ -58,7 +72,47 @@ def engine() -> DockerClient:
         raise CannotRun(
             "This user may not use the Docker engine." if denied else "No Docker engine answers."
         ) from None
+    if _in_container() and not _shares_network(client):
+        raise CannotRun(
+            "This container has a network of its own, so the Docker engine's ports are out of "
+            "reach. They need a container with the host's network."
+        )
     return client
+
+
+# A child must not talk over its parent's connections.
+os.register_at_fork(after_in_child=engine.cache_clear)
+
+
+def _follow_context() -> None:
+    """Names the engine in DOCKER_HOST, the one way that every library and Compose understand."""
+    name = os.environ.get("DOCKER_CONTEXT")
+    if name and not os.environ.get("DOCKER_HOST"):
+        context = ContextAPI.get_context(name)
+        if not (context and context.Host):
+            raise CannotRun(f"DOCKER_CONTEXT is {name!r}, but Docker has no such context.")
+        os.environ["DOCKER_HOST"] = context.Host.removeprefix("http+")
+    os.environ.pop("DOCKER_CONTEXT", None)
+
+
+def _in_container() -> bool:
+    return any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) or any(
+        map(os.environ.get, ("container", "KUBERNETES_SERVICE_HOST"))
+    )
+
+
+def _shares_network(client: DockerClient) -> bool:
+    with engine_errors("list networks"):
+        networks = client.api.networks(filters={"driver": "bridge"})
+    ranges = [it for network in networks for it in network["IPAM"]["Config"] or []]
+    subnets = [ip_network(it["Subnet"], strict=False) for it in ranges if it.get("Subnet")]
+    # The engine gives a bridge the first address of its subnet, unless it is told otherwise.
+    gateways = {it.get("Gateway") for it in ranges} | {str(it[1]) for it in subnets}
+    return any(map(is_own_address, gateways))
+
+
+def is_own_address(address: str | None) -> bool:
+    return any(it.address == address for found in psutil.net_if_addrs().values() for it in found)
 
 
 def require_images(images: list[str], announce: Callable[[str], None]) -> None:
@@ -73,6 +127,10 @@ def require_images(images: list[str], announce: Callable[[str], None]) -> None:
             raise CannotRun(f"Docker has no image {image} and cannot pull it.") from None
 
 
+def environment_of(container: DockerContainer) -> dict[str, str]:
+    return dict(entry.partition("=")[::2] for entry in container.attrs["Config"]["Env"] or [])
+
+
 class Container:
     def __init__(self, name: str, container: DockerContainer) -> None:
         self.name = name
@@ -84,8 +142,7 @@ class Container:
 
     @property
     def environment(self) -> dict[str, str]:
-        entries = self.container.attrs["Config"]["Env"] or []
-        return dict(entry.partition("=")[::2] for entry in entries)
+        return environment_of(self.container)
 
     def state(self) -> dict[str, Any]:
         with engine_errors(f"inspect {self.name}"):
@@ -108,11 +165,18 @@ class Container:
 
     def start(self) -> None:
         self.kill()
-        # The log holds earlier lives too. This time is by the engine's clock, as the log's are.
-        ended = datetime.fromisoformat(self.container.attrs["State"]["FinishedAt"]).timestamp()
+        self._start()
+
+    def _start(self) -> None:
+        since = self._ended_at()
         with engine_errors(f"start {self.name}"):
             self.container.start()
-        self.follow_log(since=ended if ended > 0 else None)
+        self.follow_log(since=since)
+
+    def _ended_at(self) -> float | None:
+        # The log holds earlier lives too. This time is by the engine's clock, as the log's are.
+        ended = datetime.fromisoformat(self.container.attrs["State"]["FinishedAt"]).timestamp()
+        return ended if ended > 0 else None
 
     def stop(self) -> None:
         self._followed = False
@@ -125,8 +189,14 @@ class Container:
         if self.state()["Running"]:
             self.thaw()
             with engine_errors(f"kill {self.name}"):
-                self.container.kill()
+                try:
+                    self.container.kill()
+                except APIError:
+                    # It may have ended by itself meanwhile.
+                    if self.state()["Running"]:
+                        raise
                 self.container.wait()
+                self.container.reload()
 
     def freeze(self) -> None:
         with engine_errors(f"pause {self.name}"):
@@ -146,18 +216,28 @@ class Container:
 
     def memory(self) -> int:
         """Anonymous and shared memory. The figure of `docker stats` counts page cache too."""
-        figures = self._sample()["memory_stats"].get("stats", {})
-        resident = sum(figures.get(key, 0) for key in ("anon", "shmem", "total_rss"))
+        resident = self._memory_by_kernel() or self._memory_by_engine()
         if not resident:
-            raise Skipped("This Docker engine reports no memory figures. Give it cgroup control.")
-        return int(resident)
+            raise Skipped("This engine reports no memory figures. Give it cgroup control.")
+        return resident
 
-    def cpu_seconds(self) -> float:
-        return float(self._sample()["cpu_stats"]["cpu_usage"]["total_usage"] / 1e9)
+    def _memory_by_kernel(self) -> int:
+        """Takes no time, whereas an engine may wait a second for its next sample."""
+        pid, total = self.state()["Pid"], 0
+        with suppress(OSError):
+            # In an engine's VM, that number means some other process.
+            if str(self.container.id) in Path(f"/proc/{pid}/cgroup").read_text():
+                for process in ProcessTree(pid).members():
+                    with suppress(OSError):
+                        status = Path(f"/proc/{process.pid}/status").read_text(errors="replace")
+                        total += 1024 * sum(map(int, _RESIDENT_KIB.findall(status)))
+        return total
 
-    def _sample(self) -> Any:
+    def _memory_by_engine(self) -> int:
         with engine_errors(f"read the figures of {self.name}"):
-            return self.container.stats(stream=False, one_shot=True)
+            sample: Any = self.container.stats(stream=False, one_shot=True)
+        figures = sample["memory_stats"].get("stats") or {}
+        return sum(figures.get(key, 0) for key in ("anon", "shmem", "total_rss"))
 
 
 def launch(
@@ -182,23 +262,30 @@ def launch(
     return container
 
 
-def remove_labelled(run_id: str) -> None:
+def remove_labelled(run_id: str, maybe_starting: bool = True) -> None:
     """Removes a run's containers, networks and volumes."""
     labelled: dict[str, Any] = {"label": f"{RUN_LABEL}={run_id}"}
     api = engine().api
 
-    def remove(container: dict[str, Any]) -> None:
+    def remove(container_id: str) -> None:
         with suppress(APIError):
-            api.remove_container(container["Id"], force=True, v=True)
+            api.remove_container(container_id, force=True, v=True)
+
+    def states() -> dict[str, str]:
+        # A container that Compose makes for a hook has the project's label alone.
+        return {
+            it["Id"]: it["State"]
+            for label in (RUN_LABEL, PROJECT_LABEL)
+            for it in api.containers(all=True, filters={"label": f"{label}={run_id}"})
+        }
 
     def all_gone() -> bool:
-        found = api.containers(all=True, filters=labelled)
+        found = states()
         with ThreadPoolExecutor(16) as threads:
             list(threads.map(remove, found))
         return not found
 
-    states = [it["State"] for it in api.containers(all=True, filters=labelled)]
-    if len(states) < len(STORES) or "created" in states:
+    if maybe_starting and (len(seen := states()) < len(STORES) or "created" in seen.values()):
         # Start-up was cut short, so more may be on the way.
         time.sleep(_CREATION_SECONDS)
     wait_until(all_gone, 60)

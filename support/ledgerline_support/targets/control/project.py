@@ -1,33 +1,52 @@
 """The containers of a Compose project, as parts of a stack."""
 
 import re
-from typing import Any
+from collections.abc import Mapping
+from contextlib import suppress
 
-from ledgerline_contracts import SERVICES
+from docker.models.containers import Container as DockerContainer
+
+from ledgerline_contracts import SERVICES, Service
 from ledgerline_contracts.services import DEFAULT_PORTS, DEFAULT_POSTGRES_DSN, DEFAULT_REDIS_URL
-from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.errors import CannotRun, Skipped
 from ledgerline_support.stack.addresses import Addresses, checked, on_loopback, with_database
 from ledgerline_support.stack.parts import STORES, Part
 from ledgerline_support.stack.ports import LOOPBACK
 from ledgerline_support.stack.stack import Stack
 
-from .containers import RUN_LABEL, Container, engine, engine_errors
+from .container_insides import ContainerInsides
+from .containers import (
+    PROJECT_LABEL,
+    Container,
+    engine,
+    engine_errors,
+    environment_of,
+    remove_labelled,
+)
 from .guardian import Guardian
+from .route import NO_ROUTE, Route, find_route
+from .twins import ProjectContainer
 
 CONTAINER_PORTS: dict[str, int] = {
     **{str(service): port for service, port in DEFAULT_PORTS.items()},
     "postgres": 5432,
     "redis": 6379,
 }
+SERVICE_LABEL = "com.docker.compose.service"
 _REFERENCE_LABEL = "ledgerline.reference"
+_REFERENCE_MODULES = {"ledgerline_reference", "ledgerline_instrumented"}
 _EXPORTER = re.compile("OTEL_EXPORTER_.*ENDPOINT|OTEL_(TRACES|METRICS|LOGS)_EXPORTER")
 
 
-def containers_of(project: str) -> dict[str, Container]:
-    labels = [f"com.docker.compose.project={project}", "com.docker.compose.oneoff=False"]
+def find_containers(project: str, *labels: str) -> list[DockerContainer]:
+    wanted = [f"{PROJECT_LABEL}={project}", "com.docker.compose.oneoff=False", *labels]
     with engine_errors("list containers"):
-        found = engine().containers.list(all=True, filters={"label": labels}, ignore_removed=True)
-    names = [container.labels["com.docker.compose.service"] for container in found]
+        return engine().containers.list(all=True, filters={"label": wanted}, ignore_removed=True)
+
+
+def containers_of(project: str) -> dict[str, Container]:
+    found = find_containers(project)
+    names = [container.labels[SERVICE_LABEL] for container in found]
     if missing := [name for name in CONTAINER_PORTS if name not in names]:
         raise CannotRun(
             f"The Compose project {project!r} has no container for {', '.join(missing)}."
@@ -39,7 +58,7 @@ def containers_of(project: str) -> dict[str, Container]:
     return {name: Container(name, it) for name, it in zip(names, found, strict=True)}
 
 
-def addresses_of(containers: dict[str, Container]) -> Addresses:
+def addresses_of(containers: Mapping[str, Container]) -> Addresses:
     """The ports that the project publishes, with the credentials that its ledger uses."""
     ledger = containers["ledger"].environment
 
@@ -67,9 +86,10 @@ def _published_port(container: Container) -> int:
     )
 
 
-def use_containers(stack: Stack, containers: dict[str, Container], guardian: Guardian) -> None:
+def use_containers(stack: Stack, containers: Mapping[str, ProjectContainer]) -> None:
     """Gives `stack` all that a project's containers can show."""
     stack.parts = {name: containers[name] for name in (*STORES, *SERVICES)}
+    stack.insides = {it: ContainerInsides(containers[it], containers) for it in SERVICES}
     stack.reference_services = [it for it in SERVICES if _is_reference(containers[it])]
     stack.exporters = lambda: [
         f"{name} is set in {service}"
@@ -78,35 +98,43 @@ def use_containers(stack: Stack, containers: dict[str, Container], guardian: Gua
         if _EXPORTER.fullmatch(name) and value.lower() not in ("", "none")
     ]
     if "seed" in containers:
-        stack.seeder = lambda database, seed: _twin(containers["seed"], database, seed, guardian)
+        stack.seeder = lambda database, seed: _second_seed(containers["seed"], database, seed)
+
+
+def open_route(stack: Stack, containers: Mapping[str, ProjectContainer]) -> Route | None:
+    """Lets scenarios point services at the suite. Postgres must be running."""
+    route = find_route(containers["postgres"])
+    stack.suite_host = route.listen if route else LOOPBACK
+    stack.out_of_reach = "" if route else NO_ROUTE
+
+    def override(service: Service, variables: Mapping[str, str]) -> None:
+        container = containers[service]
+        if route:
+            variables = route.translate(variables, environment_of(container.usual))
+        elif any(f"{stack.suite_host}:" in it for it in variables.values()):
+            raise Skipped(NO_ROUTE)
+        container.override(variables)
+
+    stack.override = override
+    return route
+
+
+def remove_promptly(guardian: Guardian) -> None:
+    """For when no container is being made, which the guardian cannot know and would wait for."""
+    with suppress(CannotRun), engine_errors("remove the run's containers"):
+        remove_labelled(guardian.run_id, maybe_starting=False)
+        guardian.forget_containers()
 
 
 def _is_reference(container: Container) -> bool:
     """The label alone would not do: an image built on the reference's inherits it."""
     config = container.container.attrs["Config"]
-    return _REFERENCE_LABEL in config["Labels"] and "ledgerline_reference" in (config["Cmd"] or [])
+    runs_it = any(word in _REFERENCE_MODULES for word in config["Cmd"] or [])
+    return runs_it and _REFERENCE_LABEL in config["Labels"]
 
 
-def _twin(original: Container, database: str, seed: str, guardian: Guardian) -> Part:
-    """A new container like the project's seed, aimed at another database."""
-    attrs: dict[str, Any] = original.container.attrs
-    dsn = original.environment.get("POSTGRES_DSN")
+def _second_seed(seed: ProjectContainer, database: str, value: str) -> Part:
+    dsn = environment_of(seed.usual).get("POSTGRES_DSN")
     if not dsn:
         raise CannotRun("The seed container has no POSTGRES_DSN in its environment.")
-    guardian.watch_containers()
-    aim = {"POSTGRES_DSN": with_database(dsn, database), "SEED": seed}
-    with engine_errors("create a second seed container"):
-        twin = engine().containers.create(
-            attrs["Image"],
-            attrs["Config"]["Cmd"],
-            entrypoint=attrs["Config"]["Entrypoint"],
-            working_dir=attrs["Config"]["WorkingDir"],
-            user=attrs["Config"]["User"],
-            environment=original.environment | aim,
-            network=attrs["HostConfig"]["NetworkMode"],
-            volumes_from=[attrs["Id"]],
-            healthcheck={"test": ["NONE"]},
-            # An image that Compose built carries its project's labels, which must not stick.
-            labels={RUN_LABEL: guardian.run_id, "com.docker.compose.project": guardian.run_id},
-        )
-    return Container("seed", twin)
+    return seed.another({"POSTGRES_DSN": with_database(dsn, database), "SEED": value})
