@@ -2,19 +2,35 @@
 Feature: Really seven services
   A learner wants seven processes to look between, not one that answers on seven ports.
 
+  @rule.health.answer @rule.service.environment
   Scenario: Seven services give seven names and instances
     When every service is asked for its health
     Then each gives its own name and an instance id that no other gives
 
+  @rule.name.redis-client @rule.name.postgres-client
   Scenario: Each service names its connections after its instance
-    When every service is asked for its health
     Then Redis has a client named after each instance, and Postgres one named after ledger's
 
+  @rule.service.separate
   Scenario: Stopping any one leaves the other six answering
-    When each service in turn is killed and started again
+    When each service in turn is frozen
     Then it fell silent while the other six answered as the same instances
-    And it came back as a new instance
 
+  @rule.start.any-order @rule.health.instance-id
+  Scenario: Each service starts while all the others are away
+    Given a funded account
+    When all seven are killed, and each is started while the other six are dead or frozen
+    Then each served a call of its own, as a new instance
+    And all calls succeed again within 10 s
+    And the books reconcile
+
+  @rule.health.shallow
   Scenario: A health answer calls nothing else
     When Postgres and Redis are frozen
-    Then all seven services answer /healthz
+    And every service is asked for its health
+    Then each gets 200
+
+  @rule.service.one-process
+  Scenario: One process serves each service
+    When many connections are opened to each service
+    Then one process of each service takes them all

@@ -3,105 +3,118 @@
 from dataclasses import dataclass, replace
 
 from ledgerline_contracts import deadlines
-from ledgerline_contracts.events import DEAD_STREAM, STREAM
+from ledgerline_contracts.events import STREAM
 from ledgerline_contracts.services import CONSUMERS
-from ledgerline_support.common.errors import Skipped, require
+from ledgerline_support.common.errors import Skipped
+from ledgerline_support.common.figures import Figure, Figures
 from ledgerline_support.evidence.backlog import backlog
-from ledgerline_support.evidence.stream import Fields
-from ledgerline_support.goals.containment import crashes, redelivery
-from ledgerline_support.goals.containment.outages import Pace
-from ledgerline_support.goals.timed_calls import seconds_of
+from ledgerline_support.goals.containment import backlogs, commit_order, redelivery, writes
+from ledgerline_support.goals.containment.redelivery import Unreadable
+from ledgerline_support.goals.containment.trimming import TrimWatch
 from ledgerline_support.oracle.bank import Bank
 from ledgerline_support.oracle.books import Books
-from ledgerline_support.oracle.consumer_check import await_drained, await_published
 from ledgerline_support.oracle.reconciliation import reconcile
-from steps.language.gherkin import then, when
+from ledgerline_support.stack.faults import Fault
+from steps.language.gherkin import given, then, when
 from steps.language.world import World
-
-# A replay of the whole stream is given time for a consumer as slow as this.
-EVENTS_PER_SECOND = 50
 
 
 @dataclass
-class Unreadable:
-    entries: dict[str, Fields]
+class SecondStack:
+    books: Books
 
 
-@when("{count:d} payments, every other one with a key, are made {at_once:d} at a time")
-def pay_in_bursts(world: World, count: int, at_once: int) -> None:
-    for _ in range(count // at_once):
-        seconds_of(crashes.send_burst(world.bank, at_once))
+def _slowest(seconds: dict[str, float], unit: float, margin: float) -> Figure:
+    group = max(seconds, key=seconds.__getitem__)
+    look = f"what {group} waits for at each read, batch or event"
+    return Figure(round(seconds[group] / unit, 2), f"for {group}", look, margin)
 
 
-@when("insights and notifier are frozen while {count:d} payments are made")
-def pay_past_frozen(world: World, count: int) -> Pace:
-    pace = Pace.take(world.bank)
-    for consumer in CONSUMERS:
-        world.faults.inflict(consumer, "frozen")
-    pace.pay(world.bank, count)
-    return pace
-
-
-@when("{consumer:Part} is stopped while {count:d} payments are made")
-def pay_past_stopped(world: World, consumer: str, count: int) -> None:
-    await_drained(world.stores)
-    world.faults.inflict(consumer, "stopped")
-    await_published(world.books, world.bank.book_all(world.bank.purchases(world.account, count)))
-
-
-@then("the backlog of {stopped:Part} is at least {count:d}, and that of {other:Part} drains")
-def backlog_grows_alone(world: World, stopped: str, count: int, other: str) -> None:
-    await_drained(world.stores, groups=[other])
-    behind = backlog(world.stores, stopped).total
-    expected = f"the group {stopped} has a backlog of at least {count} while {stopped} is stopped"
-    require(behind >= count, expected, behind, "whether another service reads in its group")
-    world.notes.evidence.append(f"backlog: {stopped} {behind}, {other} 0")
-
-
-@when("both consumers are stopped and their groups deleted while {count:d} payments are made")
-def delete_groups(world: World, count: int) -> None:
-    await_drained(world.stores)
-    for consumer in CONSUMERS:
-        world.faults.inflict(consumer, "stopped")
-        world.stores.redis.xgroup_destroy(STREAM, consumer)
-    await_published(world.books, world.bank.book_all(world.bank.purchases(world.account, count)))
-
-
-@then("the consumers, once back, work through the whole stream")
-def replay(world: World) -> None:
-    world.faults.restore()
-    await_drained(
-        world.stores, deadlines.RECOVERY + world.stores.redis.xlen(STREAM) // EVENTS_PER_SECOND
+@when("the running consumers catch up")
+def catch_up(world: World) -> Figures:
+    """Gives the `backlog of` each, and the `number of entries` `set aside` and `removed`."""
+    running = [it for it in CONSUMERS if it not in world.faults.present]
+    seconds = deadlines.RECOVERY if world.faults.windows else deadlines.CONSUMERS_CURRENT
+    backlogs.await_idle(world.books, seconds, running)
+    look = "whether another service reads in its group"
+    figures = Figures(
+        {f"backlog of {it}": Figure(backlog(world.stores, it).total, "", look) for it in CONSUMERS}
     )
+    figures["number of entries set aside"] = Figure.counting(
+        world.stream.dead_entries(), "how the consumers parse JSON and times"
+    )
+    figures["number of entries removed"] = Figure(
+        world.stream.removed(), "", "MAXLEN or MINID on XADD, XTRIM and XDEL"
+    )
+    return figures
 
 
-@when("both consumers are killed while their writes of {count:d} events are held up in Postgres")
-def kill_mid_write(world: World, count: int) -> None:
-    crashes.break_consumers_mid_write(world.books, world.faults, world.notes, count, kill=True)
+@when("one booking is held at its commit while a later one commits and is being published")
+def commit_out_of_order(world: World) -> None:
+    """Forces that order on two accounts, and is inconclusive if it could not."""
+    world.notes.evidence.append(commit_order.commit_out_of_order(world.books, world.faults))
 
 
-@when(
-    "both consumers lose their connections while their writes of {count:d} events"
-    " are held up in Postgres"
-)
-def disconnect_mid_write(world: World, count: int) -> None:
-    crashes.break_consumers_mid_write(world.books, world.faults, world.notes, count, kill=False)
+@given("a watch on the commands that Redis gets")
+def watch_redis(world: World) -> Figures:
+    """Gives the `number of commands that cap, trim or expire the stream` from now on."""
+    watch = TrimWatch(world.stores, world.cleanup)
+    name = "number of commands that cap, trim or expire the stream"
+    return Figures({name: lambda: Figure.counting(watch.trims(), "ledger and the consumers")})
 
 
-@when("the events of {count:d} payments are put on the stream again, in reverse order")
-def deliver_twice(world: World, count: int) -> None:
-    for fields in reversed(redelivery.consumed_events(world.books, count)):
-        world.stream.add(fields)
+@when("each consumer meets a backlog of {count:d} events")
+def meet_backlog(world: World, count: int) -> Figures:
+    """Gives the `time that the slower one takes` from its first read, in s."""
+    backlogs.pay_past_frozen_consumers(world.books, world.faults, count)
+    world.faults.restore()
+    seconds = backlogs.working_times(world.stores, count)
+    return Figures({"time that the slower one takes": _slowest(seconds, unit=1, margin=0.5)})
 
 
-@when(
-    "the events of {count:d} payments are put on the stream again after both consumers were killed"
-)
-def deliver_twice_across_a_crash(world: World, count: int) -> None:
-    events = redelivery.consumed_events(world.books, count)
+@when("the idle consumers are given {count:d} entries, one at a time")
+def give_entries(world: World, count: int) -> Figures:
+    """Gives the `wait for the slower one` to read an entry, as a median in ms."""
+    seconds = backlogs.pickup_times(world.books, count)
+    return Figures({"wait for the slower one": _slowest(seconds, unit=0.001, margin=0.05)})
+
+
+@when("their groups are deleted")
+def delete_groups(world: World) -> None:
+    """Deletes both groups, so that stopped consumers start from nothing."""
     for consumer in CONSUMERS:
-        world.faults.inflict(consumer, "killed")
-    for fields in events:
+        world.stores.redis.xgroup_destroy(STREAM, consumer)
+
+
+@when("Redis comes back without the groups, and with {count:d} events that they have not read")
+def lose_groups(world: World, count: int) -> None:
+    """The consumers run all along, and must create their groups again."""
+    backlogs.lose_groups(world.books, world.faults, count)
+
+
+@when("both consumers are {fault:Fault} while Postgres holds up their writes of {count:d} events")
+def end_mid_write(world: World, fault: Fault, count: int) -> None:
+    """Ends each with as many entries pending as it reads at once."""
+    writes.end_consumers_mid_write(world.books, world.faults, count, fault)
+
+
+@when("each consumer's write of an event is cut off {count:d} times, or for {seconds:g} s")
+def cut_writes(world: World, count: int, seconds: float) -> None:
+    """Holds up each attempt in Postgres, and ends its connection."""
+    cuts = writes.cut_consumers_writes(world.books, world.faults, count, seconds)
+    world.notes.evidence.append(f"times that the writes were cut off: {cuts}")
+
+
+@when("a payment's work is held up at each table in turn, and broken there")
+def break_each_write(world: World) -> None:
+    """Kills a service at the first write of a transaction, and cuts it off at each further one."""
+    world.notes.evidence.append("; ".join(writes.break_each_write(world.books, world.faults)))
+
+
+@when("the events are put on the stream again, in reverse order")
+def deliver_twice(world: World) -> None:
+    """Repeats every event of the scenario that the consumers have caught up with."""
+    for fields in reversed(world.stream.entries):
         world.stream.add(fields)
 
 
@@ -110,47 +123,38 @@ def deliver_twice_across_a_crash(world: World, count: int) -> None:
     " spelt as another ledger might"
 )
 def deliver_in_reverse(world: World, count: int) -> None:
+    """Has the groups skip ledger's own entries, and adds others in their place."""
     redelivery.deliver_in_reverse(world.books, world.faults, count)
 
 
-@then("no entry is moved to ledgerline:dead")
-def none_dead(world: World) -> None:
-    await_drained(world.stores, deadlines.RECOVERY)
-    dead = world.stream.dead_entries()
-    require(
-        not dead,
-        f"no new entry in {DEAD_STREAM}",
-        dead[:1],
-        "how the consumers parse JSON and times",
-    )
-
-
-@when("these entries are put on the stream, and a payment is made after them")
-def add_unreadable(world: World) -> Unreadable:
+@when("these entries are put on the stream, {times:d} times each")
+def add_unreadable(world: World, times: int) -> Unreadable:
+    """Each row is an entry with one `field` and its `content`."""
     # The connection writes this surrogate as the byte.
     entries = [{row["field"]: row["content"].replace(r"\xff", "\udcff")} for row in world.table]
-    unreadable = Unreadable({world.stream.add(fields): fields for fields in entries})
-    world.bank.book(world.bank.payload(world.account))
-    return unreadable
+    return Unreadable({world.stream.add(fields): fields for fields in entries * times})
 
 
-@then("each consumer has copied each of them to ledgerline:dead")
+@then("each consumer has copied each unreadable entry to ledgerline:dead")
 def set_aside(world: World, unreadable: Unreadable) -> None:
+    """The copy has the entry's fields, and also `group` and `entry_id`."""
     redelivery.require_set_aside(world.books, unreadable.entries)
 
 
-@when("a second stack takes {count:d} payments before its consumers have ever run")
-def pay_before_first_start(world: World, count: int) -> Books:
+@when("a second stack takes {count:d} payments before its consumers first start")
+def pay_before_first_start(world: World, count: int) -> SecondStack:
+    """Starts a fresh stack without its consumers, pays, and then starts them."""
     if not world.testbed.target.throwaway:
         raise Skipped("This needs a fresh stack. Let the suite start it (--procfile, --compose).")
     launch = replace(world.testbed.launch, hold_back=CONSUMERS)
     stack = world.testbed.target.open(world.cleanup, lambda _: None, launch)
     second = Books(stack, Bank(stack.api()))
     second.bank.book_all(second.bank.purchases(second.bank.open(), count))
-    return second
+    stack.start(CONSUMERS)
+    return SecondStack(second)
 
 
-@then("its books reconcile once they have started")
-def second_books_reconcile(world: World, second: Books) -> None:
-    second.stack.start(CONSUMERS)
-    reconcile(second)
+@then("its books reconcile")
+def second_books_reconcile(world: World, second: SecondStack) -> None:
+    """The books of the second stack reconcile."""
+    reconcile(second.books, deadlines.RECOVERY)

@@ -1,49 +1,80 @@
 """Outages and crashes."""
 
+from dataclasses import dataclass
 from itertools import cycle, islice
 
-from ledgerline_contracts import SERVICES, Booking, operations
-from ledgerline_support.client.api import new_key
-from ledgerline_support.client.cases import require_answer
-from ledgerline_support.common.errors import require
-from ledgerline_support.goals.containment import crashes
-from ledgerline_support.goals.containment.lossy_proxy import lossy_proxy
-from ledgerline_support.goals.containment.outages import (
-    CALL_NAMES,
-    Pace,
-    UsualCalls,
-    require_recovery,
-)
-from ledgerline_support.oracle.consumer_check import await_drained, await_published
-from ledgerline_support.oracle.rows import booked_rows
+from ledgerline_contracts import SERVICES, deadlines, operations
+from ledgerline_contracts.services import DOWNSTREAM
+from ledgerline_support.client.cases import Cases
+from ledgerline_support.common.figures import Figure, Figures
+from ledgerline_support.common.text import ms
+from ledgerline_support.goals.containment import crashes, outages, payments
+from ledgerline_support.goals.containment.outages import CALL_NAMES, UsualCalls
 from ledgerline_support.stack.faults import Fault
-from ledgerline_support.traffic.background import Traffic
-from steps.language.gherkin import listed, then, vocabulary, when
+from ledgerline_support.stack.parts import STORES
+from steps.language.gherkin import given, listed, then, vocabulary, when
 from steps.language.world import World
 
+_GROUPS = {"all seven services": SERVICES, "the six services behind the gateway": DOWNSTREAM}
+_PART = f"(?:{'|'.join(SERVICES)}|Postgres|Redis)"
 _CALL = f"(?:{'|'.join(CALL_NAMES)})"
+vocabulary(
+    "Victims",
+    f"(?:{'|'.join(_GROUPS)}|{_PART}(?:(?:, | and ){_PART})*)",
+    lambda words: list(_GROUPS.get(words) or listed(words.lower())),
+)
 vocabulary("Calls", f"{_CALL}(?:(?:, | and ){_CALL})*", listed)
 
 
-@when("{part:Part} is {fault:Fault}")
-def inflict(world: World, part: str, fault: Fault) -> None:
-    world.faults.inflict(part, fault)
+@dataclass
+class UsualTime:
+    seconds: float
 
 
-@when("{parts:Parts} are {fault:Fault}")
-def inflict_on_both(world: World, parts: list[str], fault: Fault) -> None:
+@when("{parts:Victims} is {fault:Fault}")
+@when("{parts:Victims} are {fault:Fault}")
+def inflict(world: World, parts: list[str], fault: Fault) -> None:
+    """Stops these parts politely, kills them, or freezes them with their connections open."""
     for part in parts:
         world.faults.inflict(part, fault)
 
 
-@when("the usual calls are made while {part:Part} is {fault:Fault}")
-def calls_during_fault(world: World, part: str, fault: Fault) -> UsualCalls:
-    # Warm calls first, so that the fault meets open connections and filled caches.
-    UsualCalls.make(world.bank, "before the fault").require_succeeded(CALL_NAMES)
-    pace = Pace.take(world.bank)
-    world.faults.inflict(part, fault)
-    calls = UsualCalls.make(world.bank, f"while {part} is {fault}")
-    calls.pace = pace
+@when("everything is brought back")
+def restore_all(world: World) -> None:
+    """Thaws or starts every part that is away, and waits until each answers."""
+    world.faults.restore()
+
+
+@when("{part:Part} is brought back")
+def restore_one(world: World, part: str) -> None:
+    """Thaws or starts this part while the others stay away."""
+    world.faults.restore(part)
+
+
+@when("{parts:Victims} is {fault:Fault} for {seconds:g} s")
+@when("{parts:Victims} are {fault:Fault} for {seconds:g} s")
+def outage(world: World, parts: list[str], fault: Fault, seconds: float) -> None:
+    """Once all has recovered from the last, an outage during which the usual calls are made."""
+    outages.outage(world.books, world.faults, parts, fault, seconds)
+
+
+@when("{count:d} payments are made")
+def pay(world: World, count: int) -> None:
+    """Books purchases on the scenario's accounts, a few at a time and every other with a key."""
+    payments.book_many(world.bank, count)
+
+
+@when("{count:d} payments are sent straight to ledger")
+def pay_at_ledger(world: World, count: int) -> None:
+    """Books purchases in the same way, without the gateway."""
+    payments.book_many(world.bank, count, operations.LEDGER_PAY)
+
+
+@when("the usual calls are made while {parts:Victims} is {fault:Fault}")
+@when("the usual calls are made while {parts:Victims} are {fault:Fault}")
+def calls_during_fault(world: World, parts: list[str], fault: Fault) -> UsualCalls:
+    """Makes payments, foreign payments and the five reads, before the fault and during it."""
+    calls = outages.calls_during(world.bank, world.faults, parts, fault)
     world.notes.evidence.append(calls.summary())
     return calls
 
@@ -52,100 +83,74 @@ def calls_during_fault(world: World, part: str, fault: Fault) -> UsualCalls:
 def calls_fail(
     world: World, usual: UsualCalls, calls: list[str], statuses: str, seconds: float
 ) -> None:
+    """These of the usual calls got this answer, and so soon, during the fault."""
     usual.require_failed(calls, statuses, seconds)
 
 
 @then("{calls:Calls} succeed")
 def calls_succeed(world: World, usual: UsualCalls, calls: list[str]) -> None:
+    """These of the usual calls succeeded during the fault."""
     usual.require_succeeded(calls)
 
 
 @then("all other calls succeed")
 def others_succeed(world: World, calls: UsualCalls) -> None:
+    """The usual calls that no earlier step has named succeeded during the fault."""
     calls.require_succeeded(set(CALL_NAMES) - calls.judged)
 
 
-@then("{count:d} more payments take less than {extra:d} ms longer than usual")
-def more_payments_keep_pace(world: World, calls: UsualCalls, count: int, extra: int) -> None:
-    assert calls.pace
-    calls.pace.pay(world.bank, count)
-    calls.pace.require_within(extra / 1000)
-
-
-@then("the payments took less than {extra:d} ms longer than usual")
-def payments_kept_pace(world: World, pace: Pace, extra: int) -> None:
-    pace.require_within(extra / 1000)
-
-
-@then("once it is back, all calls succeed within {seconds:g} s, unaided")
+@then("all calls succeed again within {seconds:g} s")
 def recovers(world: World, seconds: float) -> None:
-    require_recovery(world.bank, world.faults, seconds)
+    """The usual calls all succeed at once, with no further restart."""
+    outages.require_recovery(world.bank, seconds)
 
 
-@then("a payment sent straight to ledger is booked and reaches both consumers")
-def ledger_goes_on(world: World) -> None:
-    payment = world.bank.send(world.bank.payload(world.account), operations.LEDGER_PAY)
-    await_published(world.books, [payment.answer().data])
-    await_drained(world.stores)
+@when("the configuration is put twice, with {seconds:g} s for each change")
+def put_again(world: World, seconds: float) -> Figures:
+    """Puts the clean configuration, and gives the `number of changes that a service missed`."""
+    missed = Figure.of_breaches(lambda: outages.change_configuration(world.chaos, seconds))
+    return Figures({"number of changes that a service missed": missed})
+
+
+@given("the usual time of a payment")
+def usual_time(world: World) -> UsualTime:
+    """Times three payments, one after another."""
+    return UsualTime(outages.median_payment(world.bank, 3))
+
+
+@when("{count:d} payments are timed")
+def time_payments(world: World, usual: UsualTime, count: int) -> Figures:
+    """Gives the `delay of a payment`: their median less the usual time, in ms."""
+    delay = outages.median_payment(world.bank, count) - usual.seconds
+    look = "what a booking waits for between its commit and its answer"
+    detail = f"ms over the usual {ms(usual.seconds)}"
+    margin = deadlines.REDIS_WAIT / 3
+    return Figures({"delay of a payment": Figure(round(delay * 1000), detail, look, margin)})
 
 
 @when("a payment is held up for {seconds:g} s at sanctions, and then as long at risk")
-def hold_up_checks(world: World, seconds: float) -> None:
-    world.answers = [crashes.hold_up_both_checks(world.bank, world.faults, seconds)]
+def hold_up_checks(world: World, seconds: float) -> Cases:
+    """Freezes the one and then the other while a payment is on its way."""
+    return Cases.of([outages.hold_up_both_checks(world.bank, world.faults, seconds)])
 
 
 @when("{part:Part} is killed and started again under {rate:d} payments a second")
-def kill_one(world: World, part: str, rate: int) -> Traffic:
-    return crashes.kill_under_load(world.bank, world.faults, world.notes, [part], rate)
-
-
-@when(
-    "the services and Postgres are killed in turn, {count:d} times,"
-    " under {rate:d} payments a second"
-)
-def kill_many(world: World, count: int, rate: int) -> None:
-    crashes.kill_under_load(
-        world.bank,
-        world.faults,
-        world.notes,
-        list(islice(cycle([*SERVICES, "postgres"]), count)),
-        rate,
-    )
-
-
-@then("every payment got {statuses}")
-def every_payment_got(world: World, traffic: Traffic, statuses: str) -> None:
+def kill_one(world: World, part: str, rate: int) -> Cases:
+    """Kills it amid a burst of payments, and hands on every payment's answer."""
+    traffic = crashes.kill_under_load(world.bank, world.faults, world.notes, [[part]], rate)
     traffic.require_all_answered()
-    for attempt in world.bank.journal:
-        assert attempt.answer
-        require_answer(attempt.answer, statuses, " around the kill")
+    return Cases.of(attempt.answer for attempt in world.bank.journal if attempt.answer)
 
 
-@then("repeating each key that was booked returns its booking")
-def keys_survive(world: World) -> None:
+@when("the nine parts are killed in turn, {count:d} times, under {rate:d} payments a second")
+def kill_many(world: World, count: int, rate: int) -> None:
+    """Kills the services and the stores, two at a time, each pair amid a burst of payments."""
+    victims = list(islice(cycle([*SERVICES, *STORES]), count))
+    pairs = [victims[start : start + 2] for start in range(0, count, 2)]
+    crashes.kill_under_load(world.bank, world.faults, world.notes, pairs, rate)
+
+
+@when("each key that was booked is repeated")
+def repeat_keys(world: World) -> None:
+    """Repeats them until each gets 201. The books then show whether it was the first booking."""
     crashes.repeat_booked_keys(world.bank)
-
-
-@when("{count:d} payments are made without Redis, and ledger is killed before Redis is back")
-def kill_ledger_without_redis(world: World, count: int) -> None:
-    world.faults.inflict("redis", "stopped")
-    world.bank.book_all(world.bank.purchases(world.account, count))
-    world.faults.inflict("ledger", "killed")
-    world.faults.restore("ledger")
-
-
-@when("a proxy loses the reply to a payment, and the payment is repeated with its key")
-def lose_a_reply(world: World) -> Booking:
-    payload, key = world.bank.payload(world.account), new_key()
-    with lossy_proxy(world.api.urls["gateway"]) as proxy:
-        world.bank.send(payload, key=key, via=proxy).pending.future.result()
-    rows = booked_rows(world.stores, [world.account.id])[world.account.id]
-    require(len(rows) == 2, "the payment is committed before its reply is sent", "it is not")
-    world.answers = [world.bank.pay(payload, key=key)]
-    return rows[-1]
-
-
-@then("the repeat returns the booking that was already committed")
-def repeat_settles(world: World, booking: Booking) -> None:
-    if world.answer.data.id != (committed := booking.id):
-        raise world.answer.failure(f"with the booking {committed}", str(world.answer.data.id))

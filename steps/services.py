@@ -4,10 +4,12 @@ import json
 import re
 from contextlib import suppress
 
-from ledgerline_contracts import SERVICES, operations
+from ledgerline_contracts import SERVICES, deadlines, operations
+from ledgerline_support.client.cases import Cases
 from ledgerline_support.common.errors import Skipped, require
 from ledgerline_support.common.text import shorten
-from ledgerline_support.goals.services.separation import Separation
+from ledgerline_support.common.waiting import eventually
+from ledgerline_support.goals.services.separation import LoneStarts, Separation
 from ledgerline_support.oracle.consumer_check import await_published
 from ledgerline_support.stack.identity import require_connected
 from ledgerline_support.stack.stack import NEEDS_CONTROL
@@ -23,20 +25,16 @@ CALLERS_TRACE = {"traceparent": f"00-{'1' * 32}-{'2' * 16}-01"}
 
 
 @when("every service is asked for its health")
-def ask_health(world: World) -> None:
-    world.answers = [world.api.call(operations.HEALTH[service]) for service in SERVICES]
-
-
-@then("all seven services answer /healthz")
-def all_answer(world: World) -> None:
-    for service in SERVICES:
-        world.stack.health(service)
+def ask_health(world: World) -> Cases:
+    """Calls `/healthz` at all seven."""
+    return Cases.of([world.api.call(operations.HEALTH[service]) for service in SERVICES])
 
 
 @then("each gives its own name and an instance id that no other gives")
-def seven_identities(world: World) -> None:
-    instances = [answer.data.instance_id for answer in world.answers]
-    for service, answer in zip(SERVICES, world.answers, strict=True):
+def seven_identities(world: World, cases: Cases) -> None:
+    """The seven health answers tell the services apart."""
+    instances = [answer.data.instance_id for answer in cases.answers]
+    for service, answer in zip(SERVICES, cases.answers, strict=True):
         if answer.data.service != service:
             raise answer.failure(f"with the service {service!r}", repr(answer.data.service))
         if instances.count(answer.data.instance_id) > 1:
@@ -45,27 +43,40 @@ def seven_identities(world: World) -> None:
 
 @then("Redis has a client named after each instance, and Postgres one named after ledger's")
 def connections_named(world: World) -> None:
-    instances = {it.operation.service: it.data.instance_id for it in world.answers}
-    require_connected(world.stack, instances)
+    """The names are the instance ids in `/healthz`. After a fault, this may take 10 s."""
+    instances = {service: world.stack.health(service).instance_id for service in SERVICES}
+    seconds = deadlines.RECOVERY if world.faults.windows else deadlines.CHAOS_IN_EFFECT
+    eventually(lambda: require_connected(world.stack, instances), seconds)
 
 
-@when("each service in turn is killed and started again")
-def kill_each(world: World) -> Separation:
+@when("each service in turn is frozen")
+def freeze_each(world: World) -> Separation:
+    """Asks all seven for their health while each is frozen."""
     return Separation.take(world.faults)
 
 
 @then("it fell silent while the other six answered as the same instances")
 def others_answered(world: World, separation: Separation) -> None:
+    """No service shares a process with another, or needs another for its health."""
     separation.require_only_victim_silent()
 
 
-@then("it came back as a new instance")
-def new_instance(world: World, separation: Separation) -> None:
-    separation.require_new_instances()
+@when("all seven are killed, and each is started while the other six are dead or frozen")
+def start_each_alone(world: World) -> LoneStarts:
+    """Starts callers before what they call, and gives each a call that needs no other."""
+    return LoneStarts.take(world.bank, world.faults)
+
+
+@then("each served a call of its own, as a new instance")
+def served_alone(world: World, starts: LoneStarts) -> None:
+    """Each started within 60 s, answered that call, and gave a new instance id."""
+    starts.require_all_served()
+    starts.require_new_instances()
 
 
 @then("no line in any service's log is a JSON object")
 def no_json_logs(world: World) -> None:
+    """Looks through all that each service has logged since the run began."""
     for service in SERVICES:
         for line in re.findall(
             r"^\s?\{.*\}\s?$", world.stack.part(service).log.text(), re.MULTILINE
@@ -76,16 +87,18 @@ def no_json_logs(world: World) -> None:
 
 
 @when("a payment is made and every service is asked for its health, under a caller's trace")
-def calls_under_a_trace(world: World) -> None:
+def calls_under_a_trace(world: World) -> Cases:
+    """Sends these calls with a `traceparent` header."""
     payment = world.bank.pay(world.bank.payload(world.account), headers=CALLERS_TRACE)
     await_published(world.books, [payment.data])
     health = [world.api.call(it, headers=CALLERS_TRACE) for it in operations.HEALTH.values()]
-    world.answers = [payment, *health]
+    return Cases.of([payment, *health])
 
 
 @then("no answer and no stream entry has a trace header")
-def no_trace_headers(world: World) -> None:
-    for answer in world.answers:
+def no_trace_headers(world: World, cases: Cases) -> None:
+    """None has a header or field of W3C, B3, Jaeger, AWS, Google, Datadog or Sentry."""
+    for answer in cases.answers:
         headers = answer.exchange.headers
         for text in [*headers, headers.get("server-timing", "")]:
             if TRACE_HEADER.search(text):
@@ -97,6 +110,7 @@ def no_trace_headers(world: World) -> None:
 
 @then("no process has called the OTLP endpoint, and no container has an exporter configured")
 def no_export(world: World) -> None:
+    """Nothing tries to export telemetry."""
     if not world.stack.exporters:
         raise Skipped(f"This needs to see how the services are started. {NEEDS_CONTROL}")
     signs = world.stack.exporters()

@@ -5,28 +5,40 @@ Feature: Lost, repeated and unreadable messages
   Background:
     Given a funded account
 
+  @rule.key.settles
   Scenario: A payment whose reply was lost is settled by its key
-    When a proxy loses the reply to a payment, and the payment is repeated with its key
-    Then the repeat returns the booking that was already committed
+    When the gateway's reply to a payment is dropped, and the payment is repeated with its key
+    Then it gets 201
     And the books reconcile
 
+  @rule.consumer.once
   Scenario: An event that arrives twice is applied once
-    When the events of 3 payments are put on the stream again, in reverse order
+    When 3 payments are made
+    And the running consumers catch up
+    And the events are put on the stream again, in reverse order
     Then the books reconcile
 
+  @rule.consumer.once
   Scenario: An event that arrives again after a restart is applied once
-    When the events of 3 payments are put on the stream again after both consumers were killed
+    When 3 payments are made
+    And the running consumers catch up
+    And insights and notifier are killed
+    And the events are put on the stream again, in reverse order
+    And everything is brought back
     Then the books reconcile
 
+  @rule.consumer.any-order
   Scenario: An event that overtakes an earlier one does not hide it
     Each is indented, has keys that no consumer knows, and gives its time with another offset.
 
     When the groups get the events of 3 payments in reverse order, spelt as another ledger might
-    Then no entry is moved to ledgerline:dead
+    And the running consumers catch up
+    Then the number of entries set aside is 0
     And the books reconcile
 
+  @rule.consumer.dead-letter @rule.consumer.goes-on
   Scenario: An unreadable entry is set aside, and the consumers go on
-    When these entries are put on the stream, and a payment is made after them
+    When these entries are put on the stream, 20 times each
       | field | content                   |
       | event | not JSON                  |
       | event | null                      |
@@ -34,5 +46,6 @@ Feature: Lost, repeated and unreadable messages
       | event | {"booking": {"id": "12"}} |
       | event | \xff is not UTF-8         |
       | other | no event at all           |
+    And 2 payments are made
     Then the books reconcile
-    And each consumer has copied each of them to ledgerline:dead
+    And each consumer has copied each unreadable entry to ledgerline:dead

@@ -1,8 +1,10 @@
 """How far a consumer group is behind the stream."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from ledgerline_contracts.events import STREAM
+from ledgerline_contracts.services import CONSUMERS, Service
 from ledgerline_support.common.errors import Failure
 from ledgerline_support.stack.connections import Connections
 
@@ -16,6 +18,18 @@ class Backlog(NamedTuple):
     @property
     def total(self) -> int:
         return self.undelivered + self.unacknowledged
+
+
+def longest_backlog(stores: Connections) -> int:
+    """At most. A group that is missing, or too far behind to count, may have the whole stream."""
+    with suppress(Failure):
+        if (longest := max(backlog(stores, group).total for group in CONSUMERS)) < _COUNT_UP_TO:
+            return longest
+    return int(stores.redis.xlen(STREAM))
+
+
+def groups_behind(stores: Connections) -> list[Service]:
+    return [group for group in CONSUMERS if backlog(stores, group).total]
 
 
 def backlog(stores: Connections, group: str) -> Backlog:

@@ -22,8 +22,10 @@ class Stream:
         self._ours: set[str] = set()
         self._events: dict[UUID, list[Booking]] = defaultdict(list)
         self.entries: list[Fields] = []
+        self._removed_before = 0
 
     def skip_to_end(self) -> None:
+        self._removed_before += self.removed()
         for entry_id, _ in self._redis.xrevrange(STREAM, count=1):
             self.position = entry_id
         for entry_id, _ in self._redis.xrevrange(DEAD_STREAM, count=1):
@@ -41,6 +43,13 @@ class Stream:
             if len(batch) < 1_000:
                 break
         return self._events
+
+    def removed(self) -> int:
+        """How many entries have been trimmed or deleted during the scenario."""
+        if not self._redis.exists(STREAM):
+            return 0
+        info = self._redis.xinfo_stream(STREAM)
+        return int(info["entries-added"] - info["length"]) - self._removed_before
 
     def add(self, fields: Fields) -> str:
         entry_id: str = self._redis.xadd(STREAM, fields)

@@ -9,11 +9,13 @@ from ledgerline_contracts.services import CONSUMERS
 from ledgerline_support.client.api import Api
 from ledgerline_support.common.errors import Failure, require
 from ledgerline_support.common.waiting import eventually
-from ledgerline_support.evidence.backlog import backlog
+from ledgerline_support.evidence.backlog import backlog, longest_backlog
 from ledgerline_support.stack.connections import Connections
 
 from .books import Books
 from .rows import describe, require_same, runs
+
+EVENTS_PER_SECOND = 50
 
 _ONCE = "applies each event exactly once, and acknowledges it only afterwards"
 
@@ -44,9 +46,21 @@ def require_drained(stores: Connections, groups: Sequence[str] = CONSUMERS) -> N
         require(not behind.total, f"the group {group} has no backlog", seen, look)
 
 
-def await_published(books: Books, bookings: list[Booking]) -> None:
+def require_nothing_removed(books: Books) -> None:
+    removed, look = books.stream.removed(), "MAXLEN or MINID on XADD, XTRIM and XDEL"
+    require(removed <= 0, "no entry ever leaves the stream", f"{removed} entries are gone", look)
+
+
+def with_time_for(events: int, seconds: float) -> float:
+    """A deadline, with the time added that the slowest lawful consumer needs for a backlog."""
+    return round(seconds + events / EVENTS_PER_SECOND, 1)
+
+
+def await_published(
+    books: Books, bookings: list[Booking], seconds: float = deadlines.CONSUMERS_CURRENT
+) -> None:
     rows = {booking.id: booking for booking in bookings}
-    eventually(lambda: require_published(books, rows), deadlines.CONSUMERS_CURRENT)
+    eventually(lambda: require_published(books, rows), with_time_for(len(rows), seconds))
 
 
 def await_drained(
@@ -54,7 +68,9 @@ def await_drained(
     seconds: float = deadlines.CONSUMERS_CURRENT,
     groups: Sequence[str] = CONSUMERS,
 ) -> None:
-    eventually(lambda: require_drained(stores, groups), seconds)
+    eventually(
+        lambda: require_drained(stores, groups), with_time_for(longest_backlog(stores), seconds)
+    )
 
 
 def require_insights(api: Api, account_id: UUID, rows: list[Booking]) -> None:

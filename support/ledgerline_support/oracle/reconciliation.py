@@ -1,11 +1,14 @@
 """The one reconciliation of API answers, Postgres, the stream, insights and notifications."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
 from ledgerline_contracts import Booking, deadlines, operations
 from ledgerline_support.common.errors import Failure
 from ledgerline_support.common.waiting import eventually
 from ledgerline_support.evidence import reference_data
+from ledgerline_support.evidence.backlog import longest_backlog
 
 from . import consumer_check, ledger_check
 from .books import Books
@@ -17,32 +20,52 @@ Rows = dict[UUID, list[Booking]]
 
 def reconcile(books: Books, seconds: float = deadlines.CONSUMERS_CURRENT) -> int:
     """Checks every account and payment of the scenario. Returns the number of bookings."""
+    # A payment with no key and no answer may land while we look.
+    may_land = any(attempt.uncertain and not attempt.key for attempt in books.bank.journal)
+    recovering = seconds > deadlines.CONSUMERS_CURRENT
     books.bank.settle()
-    rows: Rows = {}
+    rows: Rows | None = None if may_land or recovering else _check_ledger(books)
 
-    def ledger() -> None:
-        rows.update(_check_ledger(books))
-
-    def consumers() -> None:
-        # Drained groups are the fence: after it, no repeat can still be applied.
+    def check() -> None:
+        nonlocal rows
+        if rows is None or (may_land and _booking_count(books) != len(_by_id(rows))):
+            with _beyond_waiting():
+                rows = _check_ledger(books)
         consumer_check.require_published(books, _by_id(rows))
-        consumer_check.require_nothing_else_published(books, _by_id(rows))
+        with _beyond_waiting():
+            consumer_check.require_nothing_else_published(books, _by_id(rows))
+        # Drained groups are the fence: after it, no event can still be applied.
         consumer_check.require_drained(books.stores)
-        for account_id, bookings in rows.items():
-            consumer_check.require_insights(books.api, account_id, bookings)
-            consumer_check.require_notifications(books.api, account_id, bookings)
+        with _beyond_waiting():
+            for account_id, bookings in rows.items():
+                consumer_check.require_insights(books.api, account_id, bookings)
+                consumer_check.require_notifications(books.api, account_id, bookings)
 
-    def both() -> None:
-        ledger()
-        consumers()
+    eventually(check, consumer_check.with_time_for(_events_to_come(books), seconds))
+    return len(_by_id(rows or {}))
 
-    if any(attempt.uncertain and not attempt.key for attempt in books.bank.journal):
-        # Such a payment may land while we look, so a mismatch counts only if it lasts.
-        eventually(both, seconds)
-    else:
-        ledger()
-        eventually(consumers, seconds)
-    return len(_by_id(rows))
+
+@contextmanager
+def _beyond_waiting() -> Iterator[None]:
+    """A slow host can make a call time out, but it cannot make a figure wrong."""
+    try:
+        yield
+    except Failure as failure:
+        failure.lasting = not failure.timed_out
+        raise
+
+
+def _booking_count(books: Books) -> int:
+    ids = [account.id for account in books.bank.accounts]
+    count: int = books.stores.value(
+        "SELECT count(*) FROM transactions WHERE account_id = ANY(%s)", [ids]
+    )
+    return count
+
+
+def _events_to_come(books: Books) -> int:
+    unpublished = _booking_count(books) - len(books.stream.events())
+    return max(unpublished, 0) + longest_backlog(books.stores)
 
 
 def _by_id(rows: Rows) -> dict[UUID, Booking]:

@@ -1,29 +1,27 @@
 """The usual calls, made while a part is away and after it is back."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ledgerline_contracts import operations
+from ledgerline_contracts import Booking, deadlines
 from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.api import Pending, new_key
 from ledgerline_support.client.cases import require_answer
-from ledgerline_support.common.errors import require
+from ledgerline_support.client.chaos import ChaosControl
 from ledgerline_support.common.stats import median
 from ledgerline_support.common.text import ms
-from ledgerline_support.common.waiting import eventually
+from ledgerline_support.common.waiting import eventually, wait_until
 from ledgerline_support.goals.timed_calls import seconds_of
 from ledgerline_support.oracle.bank import Bank, Payment
-from ledgerline_support.stack.faults import Faults
+from ledgerline_support.oracle.books import Books
+from ledgerline_support.stack.faults import Fault, Faults
 
-_READS: dict[str, Any] = {
-    "accounts": operations.GET_ACCOUNT,
-    "history": operations.HISTORY,
-    "rates": operations.RATES,
-    "insights": operations.INSIGHTS,
-    "notifications": operations.NOTIFICATIONS,
-}
-CALL_NAMES = ("payments", "foreign payments", *_READS)
+from .backlogs import await_idle
+from .payments import READS
+
+CALL_NAMES = ("payments", "foreign payments", *READS)
 
 
 @dataclass
@@ -31,8 +29,6 @@ class UsualCalls:
     answers: list[tuple[str, Answer[Any]]]
     circumstance: str
     judged: set[str] = field(default_factory=set)
-    # Of payments before the fault.
-    pace: "Pace | None" = None
 
     @classmethod
     def make(cls, bank: Bank, circumstance: str) -> "UsualCalls":
@@ -42,7 +38,7 @@ class UsualCalls:
             ("payments", bank.send(plain)),
             ("payments", bank.send(keyed, key=new_key())),
             ("foreign payments", bank.send(foreign | {"currency": "USD"})),
-            *((name, bank.api.send(it, id=bank.account.id)) for name, it in _READS.items()),
+            *((name, bank.api.send(it, id=bank.account.id)) for name, it in READS.items()),
         ]
         calls = cls([(name, call.answer()) for name, call in sent], circumstance)
         for _, answer in calls.answers:
@@ -79,37 +75,53 @@ class UsualCalls:
         require_answer(answer, statuses, f" {self.circumstance}")
 
 
-def require_recovery(bank: Bank, faults: Faults, seconds: float) -> None:
-    faults.restore()
+def require_recovery(bank: Bank, seconds: float = deadlines.RECOVERY) -> None:
     eventually(
         lambda: UsualCalls.make(bank, "once all is back").require_succeeded(CALL_NAMES),
         seconds,
     )
 
 
-@dataclass
-class Pace:
-    """How long a payment usually takes, to hold later ones against."""
-
-    usual: float
-    latest: float = 0.0
-
-    @classmethod
-    def take(cls, bank: Bank) -> "Pace":
-        return cls(_median_payment(bank, 3))
-
-    def pay(self, bank: Bank, count: int) -> None:
-        self.latest = _median_payment(bank, count)
-
-    def require_within(self, extra: float) -> None:
-        require(
-            self.latest - self.usual < extra,
-            f"a payment takes less than {ms(extra)} longer than the usual {ms(self.usual)}",
-            f"a median of {ms(self.latest)}",
-            "what a booking waits for between its commit and its answer",
-            margin=extra / 3,
-        )
+def calls_during(bank: Bank, faults: Faults, parts: list[str], fault: Fault) -> UsualCalls:
+    # Warm calls first, so that the fault meets open connections and filled caches.
+    UsualCalls.make(bank, "before the fault").require_succeeded(CALL_NAMES)
+    for part in parts:
+        faults.inflict(part, fault)
+    return UsualCalls.make(bank, f"with {' and '.join(parts)} {fault}")
 
 
-def _median_payment(bank: Bank, count: int) -> float:
+def outage(books: Books, faults: Faults, parts: list[str], fault: Fault, seconds: float) -> None:
+    """Begins only once all has recovered, so that each outage is a new one to every service."""
+    if faults.windows:
+        require_recovery(books.bank)
+        await_idle(books, deadlines.RECOVERY)
+        change_configuration(ChaosControl(books.api), deadlines.RECOVERY)
+    for part in parts:
+        faults.inflict(part, fault)
+    over_at = time.monotonic() + seconds
+    UsualCalls.make(books.bank, f"with {' and '.join(parts)} {fault}")
+    time.sleep(max(over_at - time.monotonic(), 0))
+    faults.restore()
+
+
+def change_configuration(chaos: ChaosControl, seconds: float) -> None:
+    """Twice, since a service may read the key on reconnecting and never subscribe again."""
+    versions: list[int] = []
+    for _ in range(2):
+        eventually(lambda: versions.append(chaos.put({"flags": {}}).data.version), seconds)
+        chaos.await_version(versions[-1], seconds)
+
+
+def hold_up_both_checks(bank: Bank, faults: Faults, seconds: float) -> Answer[Booking]:
+    faults.inflict("sanctions", "frozen")
+    payment = bank.send(bank.payload(bank.account))
+    wait_until(payment.done, seconds)
+    faults.inflict("risk", "frozen")
+    faults.restore("sanctions")
+    wait_until(payment.done, seconds)
+    faults.restore()
+    return payment.answer()
+
+
+def median_payment(bank: Bank, count: int) -> float:
     return median(seconds_of(bank.send(it) for it in bank.purchases(bank.account, count)))

@@ -1,8 +1,10 @@
 """Puts events on the stream as an at-least-once publisher, or a broken one, might."""
 
 import json
+from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
+from ledgerline_contracts import deadlines
 from ledgerline_contracts.events import (
     DEAD_ENTRY_FIELD,
     DEAD_GROUP_FIELD,
@@ -14,17 +16,16 @@ from ledgerline_contracts.services import CONSUMERS
 from ledgerline_support.common.errors import require
 from ledgerline_support.evidence.stream import Fields
 from ledgerline_support.oracle.books import Books
-from ledgerline_support.oracle.consumer_check import await_drained, await_published
+from ledgerline_support.oracle.consumer_check import await_drained
 from ledgerline_support.stack.faults import Faults
 
-from .crashes import pay_past_frozen_consumers
+from .backlogs import pay_past_frozen_consumers
 
 
-def consumed_events(books: Books, count: int) -> list[Fields]:
-    """Makes payments, and returns the scenario's events once both groups are done with them."""
-    await_published(books, books.bank.book_all(books.bank.purchases(books.bank.account, count)))
-    await_drained(books.stores)
-    return list(books.stream.entries)
+@dataclass
+class Unreadable:
+    # By entry id.
+    entries: dict[str, Fields]
 
 
 def deliver_in_reverse(books: Books, faults: Faults, count: int) -> None:
@@ -47,6 +48,7 @@ def _respelt(event: str) -> str:
 
 
 def require_set_aside(books: Books, entries: dict[str, Fields]) -> None:
+    await_drained(books.stores, deadlines.RECOVERY)
     dead = books.stream.dead_entries()
     for entry_id, fields in entries.items():
         for group in CONSUMERS:
