@@ -21,6 +21,10 @@ class _Generator(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def int_schema(self, schema: Any) -> Json:
+        """Without the format, generated Go, Java and Rust would hold money in 32 bits."""
+        return super().int_schema(schema) | {"format": "int64"}
+
     def normalize_name(self, name: str) -> str:
         """`Envelope[Page[Account]]` becomes `AccountPageEnvelope`, for code generators."""
         if "." in name:
@@ -86,7 +90,7 @@ def _describe(operation: Operation[Any], links: dict[type[BaseModel], Json]) -> 
 
 def _parameters(operation: Operation[Any]) -> list[Json]:
     def parameter(name: str, place: str, kind: Any, **more: object) -> Json:
-        schema = TypeAdapter(kind).json_schema() | more
+        schema = TypeAdapter(kind).json_schema(schema_generator=_Generator) | more
         return {"name": name, "in": place, "required": place == "path", "schema": schema}
 
     kept = "Kept if it matches [A-Za-z0-9_-]{1,64}; otherwise the service makes one."

@@ -73,6 +73,19 @@ def test_each_service_has_a_valid_openapi_document_with_all_its_calls(service):
     assert calls == {(it.method.lower(), it.path) for it in operations_of(service)}
 
 
+def integers_in(schema):
+    if isinstance(schema, dict) and schema.get("type") == "integer":
+        yield schema
+    if isinstance(schema, dict | list):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            yield from integers_in(part)
+
+
+def test_every_integer_has_64_bits_in_generated_code():
+    documents = [DEFINITIONS, *map(contracts.openapi, contracts.SERVICES)]
+    assert {it.get("format") for it in integers_in(documents)} == {"int64"}
+
+
 def test_answers_ignore_unknown_keys_and_need_a_time_with_an_offset():
     account = {"id": UUID, "holder_name": "A", "currency": "EUR", "balance_minor": 0, "new": 1}
     times = ["2030-01-31T09:30:00.123456789Z", "2030-01-31T09:30:00", 1896082200, "2030-01-31"]
