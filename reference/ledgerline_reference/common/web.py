@@ -92,6 +92,9 @@ def _refusal(refusal: ApiError) -> Response:
 
 
 def _envelope(status: int, data: BaseModel | None = None, error: Error | None = None) -> Response:
+    if model := data or error:
+        # The contract's models are built on first use. Before pydantic 2.14, to_json builds none.
+        model.model_rebuild()
     content = to_json({"data": data, "error": error, "meta": {"request_id": request_id.get()}})
     headers = {REQUEST_ID_HEADER: request_id.get()}
     return Response(content, status, headers, media_type="application/json")
