@@ -89,12 +89,10 @@ services:
 
   postgres:
     image: ${LEDGERLINE_POSTGRES_IMAGE:-postgres:17.6}
-    # Without fsync a busy disk cannot pass for a bottleneck. Commits survive the crash of any
-    # process, but not of the host: after one, remove the volume and let the seed fill it again.
-    command: >-
-      postgres -c shared_preload_libraries=pg_stat_statements -c max_connections=200 -c fsync=off
+    command: postgres -c shared_preload_libraries=pg_stat_statements -c max_connections=200
     environment:
-      POSTGRES_INITDB_ARGS: --no-sync
+      # From 18 on, the image keeps its data elsewhere unless told, and refuses the volume below.
+      PGDATA: /var/lib/postgresql/data
       POSTGRES_USER: ledgerline
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-ledgerline}
       POSTGRES_DB: ledgerline
