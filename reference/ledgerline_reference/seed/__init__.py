@@ -5,8 +5,9 @@ import hashlib
 import os
 import sys
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 import asyncpg
 
@@ -14,16 +15,22 @@ from ledgerline_contracts import WATCHLISTS, SeedManifest, sql
 from ledgerline_contracts.seed import MIN_TRANSACTIONS, Counts, Totals
 
 from ..common import settings
-from .rows import Row, Rows
+from .rows import PROBE_TRANSACTIONS, Row, Rows
+
+Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 
 _NULL = "None"
+# Of transactions. The most take some 10 GB of disk.
+_SIZES = range(PROBE_TRANSACTIONS, 50_000_001)
 
 
 def main() -> None:
+    size = _size()
     try:
-        manifest = asyncio.run(_seed())
-    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-        _refuse(f"Cannot seed the database: {error}")
+        manifest = asyncio.run(_seed(size))
+    except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        cause = str(error).partition("\n")[0] or "it does not answer"
+        _refuse(f"Cannot seed the database: {cause}")
     if manifest.seed != settings.SEED:
         _refuse(f"The database is already seeded, with SEED={manifest.seed}. Nothing changed.")
     print(manifest.model_dump_json())
@@ -34,23 +41,40 @@ def _refuse(reason: str) -> NoReturn:
     sys.exit(2)
 
 
-async def _seed() -> SeedManifest:
+def _size() -> int:
+    text = os.environ.get("SEED_TRANSACTIONS", str(MIN_TRANSACTIONS))
+    with suppress(ValueError):
+        if int(text) in _SIZES:
+            return int(text)
+    _refuse(
+        f"SEED_TRANSACTIONS must be a whole number from {_SIZES[0]} to {_SIZES[-1]}, "
+        f"without commas, not {text!r}."
+    )
+
+
+async def _seed(size: int) -> SeedManifest:
     connection = await asyncpg.connect(settings.POSTGRES_DSN, timeout=5)
     try:
         # One transaction: a seed that is interrupted leaves the database empty.
         async with connection.transaction():
             if await connection.fetchval("SELECT to_regclass('seed_manifest')"):
-                stored = await connection.fetchval("SELECT manifest FROM seed_manifest")
-                return SeedManifest.model_validate_json(stored)
+                return await _stored_manifest(connection)
             if await connection.fetchval("SELECT true FROM pg_stat_user_tables"):
                 _refuse("The database is not empty. Nothing changed.")
-            return await _fill(connection)
+            return await _fill(connection, size)
     finally:
         await connection.close()
 
 
-async def _fill(connection: "asyncpg.Connection[asyncpg.Record]") -> SeedManifest:
-    rows = Rows(settings.SEED, int(os.environ.get("SEED_TRANSACTIONS", MIN_TRANSACTIONS)))
+async def _stored_manifest(connection: Connection) -> SeedManifest:
+    with suppress(asyncpg.UndefinedColumnError, ValueError):
+        [[stored]] = await connection.fetch("SELECT manifest::text FROM seed_manifest LIMIT 2")
+        return SeedManifest.model_validate_json(stored)
+    _refuse("The database has a table seed_manifest that is not Ledgerline's. Nothing changed.")
+
+
+async def _fill(connection: Connection, size: int) -> SeedManifest:
+    rows = Rows(settings.SEED, size)
     digest = hashlib.sha256()
 
     async def text_of(table: Iterator[Row]) -> AsyncIterator[bytes]:
@@ -82,7 +106,7 @@ async def _fill(connection: "asyncpg.Connection[asyncpg.Record]") -> SeedManifes
         seed=settings.SEED,
         counts=counts,
         totals=Totals(**{f"{kind}_minor": total for kind, total in rows.totals.items()}),
-        sample_account_ids=rows.account_ids[::200],
+        sample_account_ids=rows.sample_account_ids,
         sample_transaction_ids=rows.sample_transaction_ids,
         probe_account_id=rows.probe_account_id,
         digest=digest.hexdigest(),

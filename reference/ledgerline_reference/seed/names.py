@@ -3,7 +3,7 @@
 # Each category's name, its typical price in cents, and its merchants.
 CATEGORIES = [
     ("Groceries", 2_800, ["Corner Grocer", "Greenleaf Market", "Harbour Fishmonger"]),
-    ("Eating out", 1_900, ["Corner Bakery", "Noodle Lantern", "The Copper Kettle"]),
+    ("Cafés & eating out", 1_900, ["Corner Bakery", "Noodle Lantern", "The Copper Kettle"]),
     ("Transport", 900, ["Valley Trams", "Bluebell Cabs", "Spoke Cycle Hire"]),
     ("Home", 4_500, ["Oak and Nail", "Lamplight Interiors"]),
     ("Utilities", 6_000, ["Millrace Water", "Northwind Power"]),
@@ -16,8 +16,25 @@ CATEGORIES = [
     ("Subscriptions", 1_000, ["Daily Bugle Club", "Cloudberry Music"]),
 ]
 
-FIRST_NAMES = "Ada Bruno Chloe Dara Emil Farah Gus Hana Ivo June Kofi Lena Milo Nora Omar Pia"
+FIRST_NAMES = "Ada Bruno Chloë Dara Émile Farah Gus Hana Ivo June Kofi Łucja Milo Nora Omar Pia"
 LAST_NAMES = "Ashgrove Birchwood Cloverfield Dunmoor Elmhurst Fernhill Glenbrook Hollowell"
 
 SYLLABLES = "vor zan kel quo dra mix ul teg bra syn oth rik"
 TRADES = ["Holdings", "Trading Company", "Shipping Lines", "Metals Group", "Export Partners"]
+
+# 200 code points, which are more than 200 bytes and more than 200 UTF-16 units.
+LONGEST_NAME = ("The Old Curiosity Café 🍰 and Reading Room, " * 5)[:200]
+ODD_MERCHANTS = ['O\'Brien & Sons <"Est. 1901">', " Twice  Spaced ", "麺屋 こむぎ", "Ω"]
+
+# The ways in which people write a listed name, apart from the tidy one.
+UNTIDY_LISTINGS = [
+    "{capitals} HOLDINGS",
+    "{small} export partners",
+    "{word}  Metals   Group",
+    "  {word} Shipping Lines ",
+    "D'{word} & Sons, Ltd. (Overseas)",
+    "100% {word}_Trading",
+    "{word} Import and Export Company of the Isles",
+    "Société {word} Frères",
+    "Allied {word} {padding}",
+]

@@ -117,15 +117,7 @@ MUTANTS = [
     # Seeded rows obey the rules for payments, so a foreign one is rounded half to even.
     Mutant(
         "seeded-conversions-truncated", "G4/the-seeded-rows-obey-*",
-        before("seed/rows.py", "self.transaction_count = transaction_count", "self._rates = {}"),
-        Edit("seed/rows.py", "yield base, quote, Decimal(round(rate * 10_000) | 1).scaleb(-4)",
-             "self._rates[base, quote] = Decimal(round(rate * 10_000) | 1).scaleb(-4)\n"
-             "            yield base, quote, self._rates[base, quote]"),
-        before("seed/rows.py", "account.balance_minor += booked",
-               'currency = "EUR" if kind == "deposit" else account.currency\n'
-               "if currency != account.currency:\n"
-               "    booked = int(amount * self._rates[currency, account.currency])"),
-        Edit("seed/rows.py", "self.totals[kind] += amount", "self.totals[kind] += abs(booked)"),
-        Edit("seed/rows.py", "amount, account.currency, merchant)", "amount, currency, merchant)")),
+        Edit("seed/rows.py", "convert(amount, self._rates[currency, account.currency])",
+             "int(amount * self._rates[currency, account.currency])")),
 ]
 # fmt: on
