@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,13 @@ def traces():
 
     yield {"TMPDIR": str(folder)}, left
     folder.rmdir()
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield str(holder.getsockname()[1])
 
 
 def frozen_postgres(run_process):
@@ -67,11 +75,15 @@ def test_a_signal_during_start_up_of_plain_behave(traces, number):
     assert left() == []
 
 
-def test_three_runs_at_once_ignore_each_other_and_stray_variables(traces):
+def test_three_runs_at_once_ignore_each_other_and_stray_variables(traces, closed_port):
     env, left = traces
-    nowhere = "127.0.0.1:1"
+    nowhere = f"127.0.0.1:{closed_port}"
     env |= {"POSTGRES_DSN": f"postgresql://{nowhere}/x", "REDIS_URL": f"redis://{nowhere}"}
-    env |= {"HTTP_PROXY": f"http://{nowhere}", "http_proxy": f"http://{nowhere}", "PGPORT": "1"}
+    env |= {
+        "HTTP_PROXY": f"http://{nowhere}",
+        "http_proxy": f"http://{nowhere}",
+        "PGPORT": closed_port,
+    }
     env |= {"PGSSLMODE": "require", "PORT": "1", "LEDGER_URL": f"http://{nowhere}"}
     chosen = ["--scenario", "G5/a-flag-takes-*", "--scenario", "G9/killing-ledger-*"]
     runs = [
@@ -89,6 +101,7 @@ def test_three_runs_at_once_ignore_each_other_and_stray_variables(traces):
     [
         ("risk=echo out of $POSTGRES_DSN; exit 3", "risk exited with 3: out of postgresql://"),
         ("risk=no-such-program", "no-such-program: not found"),
+        ("seed=echo one; LC_ALL=C cat /bin/sh >/dev/full", "because the disk is full"),
         ("seed=echo disk full; exit 1", "seed exited with 1: disk full"),
     ],
 )
@@ -114,3 +127,22 @@ def test_a_store_that_will_not_start_is_named(traces):
         finished = run("check", env=env | {"PATH": f"{name}:{os.environ['PATH']}"})
     assert (finished.returncode, finished.stderr) == (2, "redis exited with 1: no room\n")
     assert left() == []
+
+
+def test_the_env_file_does_not_outlive_sigkill(traces, tmp_path):
+    env, left = traces
+    with start("up", "--env-file", file := tmp_path / "stack.env", env=env) as process:
+        assert wait_until(file.exists, 120)
+        process.kill()
+        process.communicate(timeout=60)
+    assert list(tmp_path.iterdir()) == []
+    wait_until(lambda: not left(), 10)
+    assert left() == []
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root runs the stores as another user")
+def test_a_tmpdir_that_the_stores_cannot_enter_is_named(tmp_path):
+    tmp_path.chmod(0o700)
+    finished = run("up", env={"TMPDIR": str(tmp_path)})
+    [line] = finished.stderr.splitlines()
+    assert finished.returncode == 2 and f"cannot enter {tmp_path}. Set TMPDIR" in line

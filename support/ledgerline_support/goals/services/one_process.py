@@ -46,10 +46,10 @@ def _count(stack: Stack, service: Service) -> int:
     # These show workers behind a proxy, or in a container whose sockets cannot be seen.
     asked = [stack.api().send(operations.HEALTH[service]) for _ in range(_CONNECTIONS)]
     instances = len({it.answer().data.instance_id for it in asked})
-    return instances if instances > 1 else _acceptors(insides, stack.addresses.urls[service])
+    return instances if instances > 1 else count_acceptors(insides, stack.addresses.urls[service])
 
 
-def _acceptors(insides: Insides, url: str) -> int:
+def count_acceptors(insides: Insides, url: str) -> int:
     before = [it for it in insides.sockets() if it.port == insides.port]
     listeners = {it.pid for it in before if not it.remote}
     earlier = {it.remote for it in before}
