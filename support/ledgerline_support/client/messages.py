@@ -9,7 +9,6 @@ from urllib.parse import quote, unquote, urlsplit
 
 _PORTS = {"http": 80, "https": 443}
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_ENDS_A_LINE = re.compile("[\r\n\x00]")
 
 
 class Origin(NamedTuple):
@@ -45,10 +44,11 @@ def request_head(
     Raises ValueError for what HTTP cannot carry.
     """
     origin, template = _template(method, url, *headers)
-    values = headers.values()
-    if _ENDS_A_LINE.search("".join(values)):
+    values = tuple(headers.values())
+    text = "".join(values)
+    if "\r" in text or "\n" in text or "\x00" in text:
         raise ValueError("a header holds a line break or NUL")
-    head = template % tuple(values)
+    head = template % values
     if length or (length == 0 and method in ("POST", "PUT", "PATCH")):
         return origin, f"{head}Content-Length: {length}\r\n\r\n".encode()
     return origin, f"{head}\r\n".encode()

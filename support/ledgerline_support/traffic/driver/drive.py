@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from .calls import Call, Reply
 from .result import LATE_AFTER, LoadResult
 from .schedule import Schedule
-from .sender import Sender
+from .sender import SHORTEST_WAIT, Sender
 
 __all__ = ["LATE_AFTER", "MAX_IN_FLIGHT", "Call", "LoadResult", "Reply", "drive"]
 
@@ -16,8 +16,6 @@ MAX_IN_FLIGHT = 2048
 # Some servers close an idle connection after 2 s, and a call racing that close would fail.
 KEEP_ALIVE = 1.0
 
-# Arrivals closer together than this are sent together, which saves waking for each.
-SHORTEST_WAIT = 0.001
 # How long `stop`, or a call's deadline, can go unnoticed.
 LONGEST_WAIT = 0.05
 
@@ -73,6 +71,7 @@ def _keep_time(sender: Sender, schedule: Schedule) -> None:
         elapsed = time.monotonic() - origin
         due = schedule.due_after(elapsed)
         sender.wake()
-        wait = due / schedule.rate - elapsed if due < schedule.total else LONGEST_WAIT
+        needed = due < schedule.total and not sender.wakes_itself
+        wait = due / schedule.rate - elapsed if needed else LONGEST_WAIT
         if sender.over.wait(min(max(wait, SHORTEST_WAIT), LONGEST_WAIT)):
             return

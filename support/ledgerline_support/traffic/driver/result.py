@@ -1,7 +1,7 @@
 """The tally of one load run."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -22,12 +22,13 @@ class LoadResult:
     late: int = 0
     dropped: int = 0
     worst_lateness: float = 0.0
-    statuses: Counter[int] = field(default_factory=Counter)
-    _latencies: Counter[int] = field(default_factory=Counter, repr=False)
+    # Not Counters, which take twice as long to add to.
+    statuses: dict[int, int] = field(default_factory=lambda: defaultdict(int))
+    _latencies: dict[int, int] = field(default_factory=lambda: defaultdict(int), repr=False)
 
     @property
     def sent(self) -> int:
-        return self.statuses.total()
+        return sum(self.statuses.values())
 
     @property
     def planned(self) -> int:

@@ -18,6 +18,8 @@ from .schedule import Schedule
 
 # After a pause, the backlog goes out in batches, so that replies can free connections in between.
 BATCH = 32
+# Arrivals closer together than this are sent together, which saves waking for each.
+SHORTEST_WAIT = 0.001
 
 
 class Sender:
@@ -41,6 +43,8 @@ class Sender:
         self.result = LoadResult()
         self.error: BaseException | None = None
         self.over = threading.Event()
+        # With an arrival in every wait, the loop's coarse timer is enough, and is much cheaper.
+        self.wakes_itself = schedule.rate * SHORTEST_WAIT >= 1
         self._calls = calls
         self._schedule = schedule
         self._max_in_flight = _make_room_for_sockets(max_in_flight)
@@ -84,13 +88,19 @@ class Sender:
     async def _follow_schedule(self) -> None:
         self._origin = monotonic()
         self._ready.set()
+        if self.wakes_itself:
+            self._beat()
         try:
             await self._ended.wait()
         finally:
             self._pool.close()
 
+    def _beat(self) -> None:
+        self._loop.call_later(SHORTEST_WAIT, self._beat)
+        self._tick()
+
     def _tick(self) -> None:
-        if not self._catching_up:
+        if not self._catching_up and not self._ended.is_set():
             self._advance()
 
     def _advance(self) -> None:
