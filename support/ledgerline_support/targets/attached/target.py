@@ -83,19 +83,9 @@ def _without_control(cleanup: ExitStack) -> Stack:
 
 def _with_project(project: str, cleanup: ExitStack) -> Stack:
     """Takes the containers' own addresses, lest the suite stop one stack and call another."""
-    from ledgerline_support.targets.control.project import (
-        addresses_of,
-        containers_of,
-        use_containers,
-    )
+    from ledgerline_support.targets.compose.running import running_project
 
-    containers = containers_of(project)
-    stack = Stack(f"the running Compose project {project}", addresses_of(containers), cleanup)
-    use_containers(stack, containers, cleanup.enter_context(Guardian()))
-    for name in stack.parts:
-        if containers[name].exit_code() is None:
-            containers[name].follow_log(tail=200)
-    return stack
+    return running_project(project, cleanup)
 
 
 def _record(project: str | None) -> Path:
