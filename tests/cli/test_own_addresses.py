@@ -72,10 +72,18 @@ def test_a_sourced_file_is_caught_before_the_program_runs(start, owners, tmp_pat
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize("reading", ["export $(xargs <.env) &&", "exec env $(cat .env)"])
+def test_so_is_a_file_that_is_pasted_into_the_line(start, owners, tmp_path, reading):
+    owners("POSTGRES_DSN")
+    with pytest.raises(CannotRun, match="A file replaces the POSTGRES_DSN"):
+        start(f"ledger={reading} touch ran", "ledger")
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_wrapper_that_replaces_an_address_is_stopped(start, owners):
     owners("POSTGRES_DSN")
     with pytest.raises(CannotRun, match="command for fx replaces the POSTGRES_DSN"):
-        start("fx=env $(cat .env) sleep 600; :", "fx")
+        start("fx=xargs -I% env % sleep 600 <.env", "fx")
 
 
 @pytest.mark.parametrize(
@@ -98,7 +106,8 @@ def test_a_file_that_yields_to_the_run_is_welcome(start, tmp_path):
     (tmp_path / ".env").write_text(
         'REDIS_URL=${REDIS_URL:-redis://mine}\nPOSTGRES_DSN="$POSTGRES_DSN&search_path=public"\n'
     )
-    copy = start(f"ledger=. ./.env && {PYTHON} -m ledgerline_reference ledger", "ledger")
+    line = f"""sh -c '"$0" -m ledgerline_reference $NAME' {PYTHON}"""
+    copy = start(f"ledger=. ./.env && env $(echo A=1 NAME=ledger) {line}", "ledger")
     accounts = copy.api().everything(operations.LEDGER_LIST_ACCOUNTS)
     assert len(accounts) == copy.manifest.counts.accounts
 

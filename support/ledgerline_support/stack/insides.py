@@ -1,6 +1,7 @@
 """A look at the processes and sockets behind one service."""
 
 import signal
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,6 +21,8 @@ class Socket:
 class Insides(Protocol):
     # Where the service listens, as it sees that itself.
     port: int
+
+    def environment(self) -> Mapping[str, str]: ...
 
     def process_count(self) -> int: ...
 

@@ -6,6 +6,7 @@ ends at our part. A link with none of these is refused if anything shows that it
 If nothing does, the service is unfinished or wrong, and is left to be judged.
 """
 
+import re
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from ledgerline_contracts.services import url_variable
 from ledgerline_support.common.errors import CannotRun, Failure
 
 from .identity import absent_from_redis
+from .insides import Address, Insides
 from .stack import Stack
 
 ADVICE = "Let a variable that is already set win over your own files and defaults."
@@ -64,22 +66,33 @@ def require_own_addresses(stack: Stack, started: Collection[Service]) -> None:
 def _require_link(stack: Stack, service: Service, part: Any, sign: str = "") -> None:
     variable = _VARIABLES.get(part) or url_variable(part)
     insides = stack.insides[service]
-    sockets = insides.sockets()
-    listening = {it.port for it in sockets if not it.remote}
-    remotes = {it.remote for it in sockets if it.remote and it.port not in listening}
-    ends = {remote: insides.part_at(remote) for remote in remotes}
+    ends = {remote: insides.part_at(remote) for remote in _called(insides)}
     if part in ends.values():
         return
+    exported = [it for name, it in insides.environment().items() if name.startswith("OTEL_")]
+    telemetry = {*_TELEMETRY_PORTS, *map(int, re.findall(r":(\d{1,5})\b", " ".join(exported)))}
     strangers = sorted(
         (port != _USUAL_PORTS.get(part), f"{host}:{port}")
         for (host, port), name in ends.items()
-        if not name and port not in (*listening, *_TELEMETRY_PORTS)
+        if not name and port not in telemetry
     )
     if sign := sign or (f"it is connected to {strangers[0][1]} instead" if strangers else ""):
         raise CannotRun(
             f"{service} does not use the {variable} that this run gave it: {sign}. "
             f"The suite has sent it nothing to write. {ADVICE}"
         )
+
+
+def _called(insides: Insides) -> set[Address]:
+    """What the serving process is connected to. A wrapper such as `go run` has calls of its own."""
+    sockets = insides.sockets()
+    listening = {it.port for it in sockets if not it.remote}
+    serving = {it.pid for it in sockets if it.port == insides.port}
+    return {
+        it.remote
+        for it in sockets
+        if it.remote and it.pid in serving and not listening & {it.port, it.remote[1]}
+    }
 
 
 @contextmanager

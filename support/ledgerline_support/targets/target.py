@@ -14,6 +14,8 @@ Announce = Callable[[str], None]
 # The variables that send a service's telemetry to the suite, given the address on this machine
 # at which that service can reach the suite.
 Exports = Callable[[Service, str], Mapping[str, str]]
+# The user's variables that would lead telemetry past the suite, and are dropped with `Exports`.
+OTHER_DESTINATIONS = re.compile("OTEL_EXPORTER_OTLP_((TRACES|METRICS|LOGS)_ENDPOINT|.*CERTIFICATE)")
 
 
 @dataclass(frozen=True)

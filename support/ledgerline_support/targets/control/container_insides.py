@@ -27,6 +27,9 @@ class ContainerInsides:
         self._project = project
         self.port = next(port for name, port in DEFAULT_PORTS.items() if name == container.name)
 
+    def environment(self) -> Mapping[str, str]:
+        return self._container.environment
+
     def process_count(self) -> int:
         with engine_errors(f"list the processes of {self._container.name}"):
             return len(self._container.container.top()["Processes"])

@@ -21,6 +21,9 @@ class ProcessInsides:
     # The parts of the stack, by their ports.
     parts: Mapping[int, str]
 
+    def environment(self) -> Mapping[str, str]:
+        return self.process.environment or {}
+
     def process_count(self) -> int:
         return len(self.process.members())
 
@@ -29,11 +32,7 @@ class ProcessInsides:
 
     def part_at(self, remote: Address) -> str | None:
         host, port = remote
-        if not is_loopback(host):
-            return None
-        if port in self.parts:
-            return self.parts[port]
-        return "the suite" if port in listening_ports([psutil.Process()]) else None
+        return self.parts.get(port) if is_loopback(host) else None
 
     def send(self, pid: int, number: signal.Signals) -> None:
         with suppress(ProcessLookupError):

@@ -21,30 +21,41 @@ _VARIABLES = sorted(
     key=lambda name: name not in ("POSTGRES_DSN", "REDIS_URL"),
 )
 _SOURCES_A_FILE = re.compile(r"(^|[\s;&|({])(\.|source)\s")
-# Makes `.` end the shell if the file has moved an address to another port. A program can write
-# within a millisecond of its start, so only the shell itself is sure to be in time.
-_CHECKED_SOURCING = f"""
+# As in `export $(cat .env)` and `env $(xargs <.env) program`.
+_PASTES_A_FILE = re.compile(r"\b(env|export)\s+(\$\([^()]*\))(?=[\s;&]|$)")
+# Ends the shell if a file moves an address to another port. A program can write within
+# milliseconds of its start, so only the shell itself is sure to be in time.
+_SHELL_CHECKS = f"""
 for _name in {" ".join(_VARIABLES)}; do eval "_given_$_name=\\${{$_name##*:}}"; done;
-_checked_source() {{
+_keeps() {{
+  eval "_port=\\${{_given_$1%%/*}}";
+  case "$2/" in *[:=]"$_port"[!0-9]*) return;; esac;
+  echo "$3 replaces the $1 that this run gave, so the command was not run. {ADVICE}" >&2;
+  return 1;
+}};
+_sourced() {{
   \\. "$@"; _status=$?;
   for _name in {" ".join(_VARIABLES)}; do
-    eval "_now=\\${{$_name-}} _port=\\${{_given_$_name%%/*}}";
-    case "$_now/" in *[:=]"$_port"[!0-9]*) continue;; esac;
-    echo "$1 replaces the $_name that this run gave, so the command was not run.
-      Write it there as $_name=\\${{$_name:-your own}}.";
-    exit 78;
+    eval "_now=\\${{$_name-}}"; _keeps $_name "$_now" "$1" || exit 78;
   done;
   return $_status;
 }};
-alias .=_checked_source source=_checked_source
+_pasted() {{
+  for _word; do case $_word in {"|".join(f"{name}=*" for name in _VARIABLES)})
+    _keeps "${{_word%%=*}}" "$_word" "A file" || {{ kill -s KILL $$; exit; }};;
+  esac; done;
+  printf '%s ' "$@";
+}};
+alias .=_sourced source=_sourced
 """
 
 
 def guarded(line: str) -> str:
-    """A shell command line that does the same, unless a file that it sources redirects it."""
-    if not _SOURCES_A_FILE.search(line):
+    """A shell command line that does the same, unless a file that it reads redirects it."""
+    checked = _PASTES_A_FILE.sub(r"\1 $(_pasted \2)", line)
+    if checked == line and not _SOURCES_A_FILE.search(line):
         return line
-    return f"{' '.join(_CHECKED_SOURCING.split())}\n{line}"
+    return f"{' '.join(_SHELL_CHECKS.split())}\n{checked}"
 
 
 def require_given_addresses(processes: Iterable[Process], starting: bool = False) -> None:

@@ -20,17 +20,19 @@ from ledgerline_support.targets.control.process_insides import ProcessInsides
 from ledgerline_support.targets.control.processes import Process
 from ledgerline_support.targets.stores.choice import StoreChoice, settled
 from ledgerline_support.targets.stores.throwaway import Snapshot, ThrowawayStores
-from ledgerline_support.targets.target import Announce, Launch, forget_libpq_variables
+from ledgerline_support.targets.target import (
+    OTHER_DESTINATIONS,
+    Announce,
+    Launch,
+    forget_libpq_variables,
+)
 
 from .commands import Commands
 from .in_container import require_no_container
 from .otlp import OtlpEndpoint
 from .redirection import require_given_addresses
 
-# Variables of the user's shell that would lead telemetry past the suite, or mislabel ours.
-_OTHER_DESTINATIONS = re.compile(
-    "OTEL_EXPORTER_OTLP_((TRACES|METRICS|LOGS)_ENDPOINT|.*CERTIFICATE)"
-)
+# Variables of the user's shell that would mislabel the reference's telemetry.
 _OTHER_IDENTITY = re.compile("OTEL_SERVICE_NAME|OTEL_RESOURCE_ATTRIBUTES")
 
 
@@ -146,7 +148,10 @@ class _Copy:
         launch = self._launch
         exports = launch.exports(service, LOOPBACK) if launch.exports else {}
         zone = {"TZ": launch.time_zone} if launch.time_zone else {}
-        return {"PORT": str(self._ports[service]), **zone, **exports}
+        # The plain reference calls no https address, and reading certificates slows its start.
+        plain = service not in self._target.commands.own and not launch.exports
+        trust = {"SSL_CERT_FILE": os.devnull} if plain else {}
+        return {"PORT": str(self._ports[service]), **zone, **trust, **exports}
 
     def _process(self, name: str, **more: str) -> Process:
         commands = self._target.commands
@@ -156,7 +161,7 @@ class _Copy:
     def _usual(self, name: str) -> dict[str, str]:
         unwanted = []
         if self._launch.exports:
-            unwanted.append(_OTHER_DESTINATIONS)
+            unwanted.append(OTHER_DESTINATIONS)
         if self._target.commands.is_reference(name):
             unwanted.append(_OTHER_IDENTITY)
         return {
