@@ -1,0 +1,92 @@
+"""Relays and consumers that take all the time that the rules give them."""
+
+from tests.mutants.catalogue.connections import CANCELLED_WHEN_THE_CALLER_GOES, PAUSE
+from tests.mutants.catalogue.consumers import NAME, OLDEST_FIRST
+from tests.mutants.catalogue.faults import HANDLE, PENDING_FIRST
+from tests.mutants.catalogue.places import (
+    CONSUMER,
+    OUTBOX,
+    PAY_AT_LEDGER,
+    PAYMENTS,
+    RUNTIME,
+    on_error,
+)
+from tests.mutants.mutant import Edit, Variation, before
+
+STREAM_WORK = (
+    "G3/each-* G3/bookings-that-* G3/the-* G3/a-consumer-* G3/an-* G3/while-* G3/a-running-*"
+    " G9/events-that-* G9/a-crash-between-* G9/a-consumer-* G9/an-* G9/a-short-schedule-*"
+)
+
+VARIATIONS = [
+    Variation(
+        "outbox-polled-every-2-s",
+        f"{STREAM_WORK} G9/ledger-books-*",
+        Edit(
+            OUTBOX, "await asyncio.wait_for(self._news.wait(), timeout=1)", "await asyncio.sleep(2)"
+        ),
+    ),
+    Variation(
+        "relay-never-passes-an-open-transaction",
+        "G3/bookings-that-* G9/a-crash-between-* G9/ledger-books-*",
+        Edit(
+            OUTBOX,
+            "event text NOT NULL",
+            "event text NOT NULL, made xid8 DEFAULT pg_current_xact_id()",
+        ),
+        Edit(
+            OUTBOX,
+            OLDEST_FIRST,
+            OLDEST_FIRST.replace(
+                "ORDER", "WHERE made < pg_snapshot_xmin(pg_current_snapshot()) ORDER"
+            ),
+        ),
+    ),
+    Variation(
+        "pending-entries-claimed-after-4-idle-seconds",
+        f"{STREAM_WORK} G9/killing-insights-* G9/killing-redis-*",
+        Edit(CONSUMER, NAME, "self._group, str(os.getpid()), {"),
+        Edit(
+            CONSUMER,
+            PENDING_FIRST,
+            "(await self._redis.xautoclaim(events.STREAM, self._group, str(os.getpid()), 4000))[1]"
+            ' or await self._read(">")',
+        ),
+    ),
+    Variation(
+        "consumer-handles-52-events-a-second",
+        "G3/a-consumer-* G3/the-stream-* G9/events-that-* G9/a-consumer-that-dies-*"
+        " G9/killing-insights-* G9/payments-leave-* G9/an-unreadable-* G9/a-short-schedule-*",
+        before(
+            CONSUMER,
+            HANDLE,
+            "self.due = max(getattr(self, 'due', 0) + 1 / 52, time.monotonic() - 0.1)\n"
+            "await asyncio.sleep(self.due - time.monotonic())",
+        ),
+    ),
+    Variation(
+        "background-work-backs-off-up-to-4-s",
+        "G9/a-consumer-* G9/a-crash-between-* G9/events-that-* G3/a-running-* G9/killing-redis-*"
+        " G9/ledger-books-* G9/a-short-schedule-* G9/the-services-come-back-*",
+        Edit(RUNTIME, 'last_problem = ""', 'last_problem, pause, failed_at = "", 0, 0'),
+        Edit(
+            RUNTIME,
+            PAUSE,
+            "pause = min(pause * 2, 4) if time.time() - failed_at < pause + 2 else 0.25\n"
+            "                    failed_at = time.time()\n"
+            "                    await asyncio.sleep(pause)",
+        ),
+    ),
+    Variation(
+        "gateway-sends-a-keyed-payment-again",
+        "G9/the-gateway-neither-* G9/killing-ledger-*",
+        on_error(
+            PAYMENTS, PAY_AT_LEDGER, PAY_AT_LEDGER, "key and code == 'dependency_unavailable'"
+        ),
+    ),
+    Variation(
+        "booking-cancelled-when-its-caller-hangs-up",
+        "G9/payments-leave-* G9/the-gateway-neither-*",
+        CANCELLED_WHEN_THE_CALLER_GOES,
+    ),
+]
