@@ -6,8 +6,7 @@ import pytest
 
 from ledgerline_support.targets.compose.tool import ComposeTool
 from tests import commands
-from tests.docker.projects import STAND_INS, Exported
-from tests.programs import program
+from tests.docker.projects import STAND_INS, Exported, with_plugins
 
 
 @pytest.fixture(scope="session")
@@ -30,11 +29,9 @@ def exported(stand_in_images, tmp_path_factory):
 def generation(request, tmp_path_factory):
     """Debian's `docker-compose`, then conda-forge's Compose as the plugin `docker compose`."""
     settings = tmp_path_factory.mktemp("docker")
-    if request.param == "current":
-        (settings / "cli-plugins").mkdir()
-        (settings / "cli-plugins/docker-compose").symlink_to(program("docker-compose"))
+    plugins = ["docker-compose"] if request.param == "current" else []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DOCKER_CONFIG", str(settings))
+        patch.setenv("DOCKER_CONFIG", with_plugins(settings, *plugins))
         if ComposeTool.installed(settings).legacy != (request.param == "1.29"):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no Compose {request.param}")
         yield request.param

@@ -16,11 +16,20 @@ from ledgerline_support.targets.compose.tool import ComposeTool, installed_comma
 from ledgerline_support.targets.control.containers import engine
 from ledgerline_support.targets.control.project import CONTAINER_PORTS, addresses_of, containers_of
 from tests import commands
+from tests.programs import program
 
 STAND_INS = {
     f"LEDGERLINE_{name.upper()}_IMAGE": f"ledgerline-stand-in/{name}"
     for name in ("postgres", "redis", "python")
 }
+
+
+def with_plugins(folder, *names):
+    """A value for DOCKER_CONFIG."""
+    (folder / "cli-plugins").mkdir()
+    for name in names:
+        (folder / "cli-plugins" / name).symlink_to(program(name))
+    return str(folder)
 
 
 class Exported:

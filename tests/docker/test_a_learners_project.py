@@ -32,7 +32,7 @@ def write_project(exported, folder, generation):
     del services["postgres"]["environment"]["POSTGRES_PASSWORD"]
     services["ledger"]["environment"]["POSTGRES_DSN"] += "?search_path=public"
     services["risk"]["volumes"] = ["./source:/source", "/source/node_modules"]
-    services["risk"]["environment"]["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = "http://collector"
+    services["risk"]["environment"]["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = "http://pages"
     services["pages"] = {
         "image": PYTHON,
         "command": "python -m http.server 3100 --directory /source",

@@ -1,8 +1,12 @@
 import re
+import subprocess
 import time
+from ipaddress import ip_network
 
 import pytest
+import redis
 
+from ledgerline_support.stack.ports import reserve_port
 from ledgerline_support.targets.control.containers import engine
 from tests import commands
 from tests.docker.runs import Run
@@ -51,7 +55,7 @@ def test_a_container_that_exits_at_once(cleanup, exported, name):
     config = exported.config()
     script = "echo no luck with $${REDISCLI_AUTH:-} $${POSTGRES_DSN:-}; exit 7"
     config["services"][name]["command"] = ["sh", "-c", script]
-    run = Run(cleanup, "check", "--compose", exported.variant(config))
+    run = Run(cleanup, "check", "--jobs", "1", "--compose", exported.variant(config))
     run.await_first_container()
     since = int(time.time())
     printed = run.finish()
@@ -75,3 +79,19 @@ def test_a_failing_build(exported):
     assert "the build of fx exited with" in finished.stderr
     assert "echo oh && false" in finished.stderr
     assert not [it for it in engine().api.containers(all=True) if "echo oh" in it["Command"]]
+
+
+def test_a_service_that_takes_the_owners_redis_from_its_own_settings(cleanup, exported, tmp_path):
+    bridge = engine().networks.get("bridge").attrs["IPAM"]["Config"][0]["Subnet"]
+    host, port = str(ip_network(bridge)[1]), reserve_port(cleanup)
+    options = ["--bind", host, "--port", str(port), "--requirepass", "owner", "--save", ""]
+    owners = subprocess.Popen(["redis-server", *options], cwd=tmp_path, stdout=subprocess.DEVNULL)
+    cleanup.enter_context(owners)
+    cleanup.callback(owners.kill)
+    config = exported.config()
+    config["services"]["risk"]["entrypoint"] = ["env", f"REDIS_URL=redis://:owner@{host}:{port}"]
+    finished = commands.run("check", "--jobs", "1", "--compose", exported.variant(config))
+    assert finished.returncode == 2
+    assert "risk does not use the REDIS_URL that this run gave it" in finished.stderr
+    with redis.Redis(host, port, password="owner") as theirs:
+        assert theirs.dbsize() == 0

@@ -1,12 +1,15 @@
 """Projects that `docker compose up` takes, read by each generation of Compose."""
 
 import json
+import subprocess
 
 import pytest
 
+from ledgerline_support.targets.compose.builds import image_sources
 from ledgerline_support.targets.compose.reading import merged_files, read_project
 from ledgerline_support.targets.compose.selection import NEEDED
-from ledgerline_support.targets.compose.tool import ComposeTool
+from ledgerline_support.targets.compose.tool import ComposeTool, installed_command, write
+from tests.docker.projects import with_plugins
 
 pytestmark = pytest.mark.docker
 DSN = {"POSTGRES_DSN": "postgres://u:${POSTGRES_PASSWORD}@postgres/d"}
@@ -74,3 +77,16 @@ def test_a_password_is_random_only_if_both_ends_take_it(generation, tmp_path, po
     password = services["postgres"]["environment"]["POSTGRES_PASSWORD"]
     assert f":{password}@" in services["ledger"]["environment"]["POSTGRES_DSN"]
     assert (password != "own") == random
+
+
+def test_a_build_may_start_from_a_service_that_never_runs(tmp_path, monkeypatch):
+    """Up to Compose's plan, since the build itself needs a newer engine than Debian's."""
+    monkeypatch.setenv("DOCKER_CONFIG", with_plugins(tmp_path, "docker-compose", "docker-buildx"))
+    on_base = {"context": ".", "additional_contexts": {"base": "service:base"}}
+    base = {"image": "base", "build": {"context": ".", "dockerfile": "Base"}, "scale": 0}
+    services = read(project(tmp_path, fx={"build": on_base}, base=base))
+    file = write(tmp_path / "images.yaml", {"services": image_sources(services)})
+    command = [*installed_command(), "--file", file, "build", "--print", "fx"]
+    plan = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["target"]
+    assert plan["fx"]["contexts"] == {"base": "target:base"}
+    assert plan["base"]["tags"][0].startswith("ledgerline-build-")

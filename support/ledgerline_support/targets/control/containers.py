@@ -3,6 +3,8 @@
 import math
 import os
 import re
+import shutil
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +18,6 @@ from urllib.parse import urlsplit
 
 import psutil
 from docker import DockerClient
-from docker.context import ContextAPI
 from docker.errors import APIError, DockerException, ImageNotFound
 from docker.models.containers import Container as DockerContainer
 from requests import RequestException
@@ -87,12 +88,14 @@ os.register_at_fork(after_in_child=engine.cache_clear)
 def _follow_context() -> None:
     """Names the engine in DOCKER_HOST, the one way that every library and Compose understand."""
     name = os.environ.get("DOCKER_CONTEXT")
-    if name and not os.environ.get("DOCKER_HOST"):
-        context = ContextAPI.get_context(name)
-        if not (context and context.Host):
+    if name and not os.environ.get("DOCKER_HOST") and shutil.which("docker"):
+        # The library finds no context unless there is a config.json too.
+        command = ["docker", "context", "inspect", "--format={{.Endpoints.docker.Host}}"]
+        found = subprocess.run(command, capture_output=True, text=True)
+        if found.returncode:
             raise CannotRun(f"DOCKER_CONTEXT is {name!r}, but Docker has no such context.")
-        os.environ["DOCKER_HOST"] = context.Host.removeprefix("http+")
-    os.environ.pop("DOCKER_CONTEXT", None)
+        os.environ["DOCKER_HOST"] = found.stdout.strip()
+        del os.environ["DOCKER_CONTEXT"]
 
 
 def _in_container() -> bool:
