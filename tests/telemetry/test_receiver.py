@@ -140,6 +140,7 @@ def test_a_frozen_receiver_answers_late_and_a_gone_one_comes_back(collector):
 def test_forwarding_outlasts_a_back_end_that_is_away(cleanup):
     far = Collector(cleanup)
     near = Collector(cleanup, forward=[f"Traces={far.receiver.endpoint('ledger')}/"])
+    near.forwarders[0].start(cleanup, str)
     with far.receiver.gone():
         post(near, in_json(), JSON)
         assert wait_until(lambda: "cannot be reached" in near.forwarders[0].problem, 60)

@@ -12,6 +12,7 @@ class LineCounter:
     def __init__(self, stack: Stack, services: Iterable[Service]) -> None:
         self._log = RequestLog(stack, services)
         self.headers: Mapping[str, str] = {REQUEST_ID_HEADER: self._log.request_id}
+        self.evidence: list[str] = []
 
     def screenings(self) -> int:
         return len(self._log.lookup_lines())

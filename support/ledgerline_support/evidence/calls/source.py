@@ -10,6 +10,8 @@ class CallCounter(Protocol):
     """Send one request with `headers`, then ask."""
 
     headers: Mapping[str, str]
+    # It adds the queries that it asks to this list.
+    evidence: list[str]
 
     def screenings(self) -> int: ...
 
@@ -18,3 +20,14 @@ class CallCounter(Protocol):
 
 # Starts counting the calls that reach these services.
 CallSource = Callable[[Iterable[Service]], CallCounter]
+
+
+def noting(source: CallSource, evidence: list[str]) -> CallSource:
+    """The same source, with its queries written to a scenario's evidence."""
+
+    def start(services: Iterable[Service]) -> CallCounter:
+        counter = source(services)
+        counter.evidence = evidence
+        return counter
+
+    return start

@@ -1,4 +1,4 @@
 """A stack's traces, metrics and logs, as plain records.
 
-Only `records`, `conventions` and `json_lines` are cheap to import. The rest loads protobuf.
+`collector` loads protobuf and an HTTP server, so import it only once telemetry is wanted.
 """

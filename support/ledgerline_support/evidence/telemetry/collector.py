@@ -13,7 +13,7 @@ from .forwarding import as_export, forwarders
 from .json_lines import parse_line
 from .otlp import Export
 from .receiver import Receiver
-from .records import Batch, Sink
+from .records import Batch, Signal, Sink
 from .scraping import scrape
 from .tailing import Tail
 
@@ -34,7 +34,7 @@ class Collector:
         sink: Sink | None = None,
         forward: Iterable[str] = (),
         name_services: bool = False,
-        metric_seconds: float = 0.4,
+        metric_seconds: float = 0.25,
     ) -> None:
         self.metric_seconds = metric_seconds
         self._sink = sink
@@ -44,7 +44,8 @@ class Collector:
         self._kept_bytes = 0
         # How many exports have ever arrived. A value of it marks a place among them.
         self.position = 0
-        self.forwarders = forwarders(forward, cleanup)
+        self.latest: dict[tuple[Service, Signal], Export] = {}
+        self.forwarders = forwarders(forward)
         self.receiver = Receiver(cleanup, self._take)
 
     def exports(self, service: Service, host: str) -> dict[str, str]:
@@ -59,6 +60,8 @@ class Collector:
 
     def watch(self, stack: Stack) -> None:
         """Passes on the output and /metrics of a stack until it closes, if anyone wants them."""
+        for forwarder in self.forwarders:
+            forwarder.start(stack.cleanup, stack.reach)
         if self._sink or any(it.signal == "logs" for it in self.forwarders):
             tail = Tail(stack, from_start=True)
             _repeat(stack.cleanup, _TAIL_SECONDS, lambda: self._pass_lines(stack, tail))
@@ -79,6 +82,7 @@ class Collector:
             return
         with self._lock:
             self.position += 1
+            self.latest[export.service, export.signal] = export
             self._kept.append(export)
             self._kept_bytes += len(export.payload) + _OVERHEAD
             while self._kept_bytes > _KEPT_BYTES:

@@ -2,10 +2,19 @@
 
 import re
 
-from .records import Attributes, Span, Value
+from .records import Attributes, Point, Span, Value
 
 _POSTGRES = ("postgresql", "postgres")
 _REDIS = ("redis", "valkey")
+_UNIT_WORDS = {
+    **dict.fromkeys(["seconds", "second", "secs"], "s"),
+    **dict.fromkeys(["milliseconds", "millisecond", "millis", "ms"], "ms"),
+    **dict.fromkeys(["microseconds", "micros", "\N{MICRO SIGN}s"], "us"),
+    **dict.fromkeys(["nanoseconds", "nanos"], "ns"),
+    **dict.fromkeys(["bytes", "byte"], "By"),
+}
+_SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_BYTES = {"By": 1, "kBy": 1e3, "KiBy": 2**10, "MBy": 1e6, "MiBy": 2**20}
 
 
 def first(attributes: Attributes, *keys: str) -> str:
@@ -46,3 +55,22 @@ def store(span: Span) -> str:
     if system in _POSTGRES or system == "other_sql" or (not system and statement(span.attributes)):
         return "postgres"
     return ""
+
+
+def unit_in(name: str) -> str:
+    """The unit that a name such as `request_duration_seconds` declares, as OTLP writes it."""
+    words = reversed(re.split("[._]", name.lower()))
+    return next((_UNIT_WORDS[word] for word in words if word in _UNIT_WORDS), "")
+
+
+def seconds_per_unit(point: Point) -> float:
+    """0 unless the metric declares a unit of time."""
+    return _SECONDS.get(_unit(point), 0)
+
+
+def bytes_per_unit(point: Point) -> float:
+    return _BYTES.get(_unit(point), 0)
+
+
+def _unit(point: Point) -> str:
+    return unit_in(point.unit) or point.unit or unit_in(point.name)

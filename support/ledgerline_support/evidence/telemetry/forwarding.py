@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import get_args
 
@@ -28,7 +28,7 @@ _RETRYABLE = (429, 502, 503, 504)
 _LAST_CHANCE_SECONDS = 2
 
 
-def forwarders(entries: Iterable[str], cleanup: ExitStack) -> list["Forwarder"]:
+def forwarders(entries: Iterable[str]) -> list["Forwarder"]:
     """One for each signal of each entry, which is `URL` or `SIGNAL=URL`."""
     wanted: dict[tuple[Signal, str], None] = {}
     for entry in entries:
@@ -42,23 +42,27 @@ def forwarders(entries: Iterable[str], cleanup: ExitStack) -> list["Forwarder"]:
             wanted[whole[0], url] = None
         else:
             wanted |= {(signal, f"{url}/v1/{signal}"): None for signal in signals}
-    return [Forwarder(signal, url, cleanup) for signal, url in wanted]
+    return [Forwarder(signal, url) for signal, url in wanted]
 
 
 class Forwarder:
     """Never holds up the stack: what a back end cannot take in time is dropped, oldest first."""
 
-    def __init__(self, signal: Signal, url: str, cleanup: ExitStack) -> None:
+    def __init__(self, signal: Signal, url: str) -> None:
         self.signal, self._url = signal, url
         # Why the last export was not delivered; empty if it was.
         self.problem = ""
-        self.delivered = self.dropped = 0
         self._waiting: deque[bytes] = deque()
         self._waiting_bytes = 0
         self._changed = threading.Condition()
         self._closing = False
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        self._thread.start()
+
+    def start(self, cleanup: ExitStack, reach: Callable[[str], str]) -> None:
+        """Exports wait until now, since the back end may be a part of the stack."""
+        self._url = reach(self._url)
+        thread = threading.Thread(target=self._work, daemon=True)
+        thread.start()
+        cleanup.callback(thread.join, _LAST_CHANCE_SECONDS)
         cleanup.callback(self._close)
 
     def __str__(self) -> str:
@@ -72,14 +76,12 @@ class Forwarder:
             self._waiting_bytes += len(export.payload)
             while self._waiting_bytes > _MAX_WAITING_BYTES:
                 self._waiting_bytes -= len(self._waiting.popleft())
-                self.dropped += 1
             self._changed.notify()
 
     def _close(self) -> None:
         with self._changed:
             self._closing = True
             self._changed.notify()
-        self._thread.join(_LAST_CHANCE_SECONDS)
 
     def _work(self) -> None:
         with httpx.Client(trust_env=False, timeout=5, headers={"Content-Type": PROTOBUF}) as client:
@@ -108,10 +110,8 @@ class Forwarder:
             return False
         if answer.is_success:
             self.problem = ""
-            self.delivered += 1
             return True
         self.problem = f"{self} answered {answer.status_code} {safe(shorten(answer.text, 200))}"
-        self.dropped += answer.status_code not in _RETRYABLE
         return answer.status_code not in _RETRYABLE
 
 

@@ -59,9 +59,13 @@ class Receiver:
         with self._lock:
             if (service, host) not in self._ports:
                 port = reserve_port(self._owned)
-                self._run(self._listen(service, host, port))
+                self.listen(service, host, port)
                 self._ports[service, host] = port
         return f"http://{host}:{self._ports[service, host]}"
+
+    def listen(self, service: Service, host: str, port: int) -> None:
+        """On a given port, such as the one to which a stack that is already running exports."""
+        self._run(self._listen(service, host, port))
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
@@ -80,7 +84,7 @@ class Receiver:
             yield
         finally:
             for (service, host), port in self._ports.items():
-                self._run(self._listen(service, host, port))
+                self.listen(service, host, port)
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -101,7 +105,9 @@ class Receiver:
         try:
             self._listeners.append(await self._loop.create_server(greeter, host, port))
         except OSError as error:
-            raise CannotRun(f"Cannot receive telemetry on {host}: {error.strerror}.") from None
+            raise CannotRun(
+                f"Cannot receive telemetry on {host}:{port}: {error.strerror}."
+            ) from None
 
     def _admit(self, connection: asyncio.Transport) -> None:
         self._connections = {it for it in self._connections if not it.is_closing()} | {connection}

@@ -4,29 +4,21 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-
-from prometheus_client import parser
-from prometheus_client.metrics_core import Metric
-from prometheus_client.openmetrics import parser as openmetrics
+from typing import TYPE_CHECKING
 
 from ledgerline_contracts import Service
 from ledgerline_support.client.http import Exchange
 from ledgerline_support.common.text import shorten
 from ledgerline_support.stack.stack import Stack
 
+from .conventions import unit_in
 from .records import Point, PointKind
+
+if TYPE_CHECKING:
+    from prometheus_client.metrics_core import Metric
 
 _MAX_BYTES = 8 * 2**20
 _SECONDS = 5
-_UNITS = {
-    "seconds": "s",
-    "milliseconds": "ms",
-    "millis": "ms",
-    "ms": "ms",
-    "microseconds": "us",
-    "nanoseconds": "ns",
-    "bytes": "By",
-}
 
 
 @dataclass(frozen=True)
@@ -58,15 +50,18 @@ def _read(service: Service, exchange: Exchange) -> Scrape:
 
 
 def parse_metrics(service: Service, text: str, media_type: str = "text/plain") -> list[Point]:
+    # Here, so that a run that judges no telemetry does not load the library.
+    from prometheus_client import parser
+    from prometheus_client.openmetrics import parser as openmetrics
+
     reader = openmetrics if "openmetrics" in media_type else parser
     families: Iterable[Metric] = reader.text_string_to_metric_families(text)
     now = time.time_ns()
     return [point for family in families for point in _points(service, family, now)]
 
 
-def _points(service: Service, family: Metric, now: int) -> Iterator[Point]:
-    words = reversed(family.name.split("_"))
-    unit = next((_UNITS[word] for word in words if word in _UNITS), "")
+def _points(service: Service, family: "Metric", now: int) -> Iterator[Point]:
+    unit = unit_in(family.name)
     # The time at which a series began is no measurement.
     samples = [sample for sample in family.samples if not sample.name.endswith("_created")]
     kind: PointKind

@@ -1,0 +1,184 @@
+"""Whether some series follows a resource that the suite strains. Its name is never judged."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+
+from ledgerline_contracts import SERVICES, Account, Service
+from ledgerline_support.common.errors import require
+from ledgerline_support.common.figures import Figure
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.evidence.backlog import backlog
+from ledgerline_support.evidence.locks import LONGEST_HOLD, locked_accounts
+from ledgerline_support.evidence.telemetry.conventions import bytes_per_unit, seconds_per_unit
+from ledgerline_support.evidence.telemetry.recording import ARRIVAL, Recording, Series, SeriesKey
+from ledgerline_support.evidence.telemetry.records import Point
+from ledgerline_support.goals.timed_calls import seconds_of, send_score
+from ledgerline_support.oracle.bank import Bank
+from ledgerline_support.oracle.consumer_check import await_drained
+from ledgerline_support.stack.faults import Faults
+
+from .counts import series_name
+from .strain import OBEYS_FLAGS, strained
+
+_POOL = 2
+_HOLD = LONGEST_HOLD - 0.15
+# A busy host can use up a hold before the payments have reached the pool.
+_ATTEMPTS = 3
+_MIB_A_SCORE = 4
+
+
+def _gauges(before: Series, after: Series) -> Iterator[tuple[SeriesKey, Point, float]]:
+    """Each gauge, with what it read before. One that was absent read 0."""
+    for key, point in after.items():
+        if point.kind == "gauge":
+            yield key, point, before[key].value if key in before else 0
+
+
+def _found(recording: Recording, service: Service, points: Sequence[Point], look: str) -> Figure:
+    if not (points or recording.metrics([service])[service]):
+        look = recording.advice_on_silence(service, "metrics")
+    return Figure(len(points), ", ".join(map(series_name, points[:3])), look, LONGEST_HOLD / 3)
+
+
+def showing_the_pool(recording: Recording, bank: Bank, waiting: int) -> Figure:
+    """The numbers of callers that wait, that have a connection and that are in flight differ."""
+    accounts = bank.open_many(waiting + _POOL, balance=0)
+    found: list[Point] = []
+    for _ in range(_ATTEMPTS):
+        with strained(recording.stack, f"pool_starvation:size={_POOL}"):
+            before, during, after = _around_a_hold(recording, bank, accounts)
+        # The outbox's relay may wait for the same pool.
+        found = [
+            point
+            for key, point, was in _gauges(before, during)
+            if point.value in (waiting, waiting + 1) and max(was, after.get(key, point).value) <= 1
+        ]
+        waits = {k: it for k, it in _time_spent(before, after).items() if it > waiting * _HOLD / 4}
+        if waits and not found:
+            # Requests and statements take as long when the pool has room. A wait for it does not.
+            before, _, later = _around_a_hold(recording, bank, accounts)
+            usual = _time_spent(before, later)
+            found = [after[key] for key, spent in waits.items() if usual.get(key, 0) < spent / 4]
+        if found or not after:
+            break
+    return _found(
+        recording,
+        "ledger",
+        found,
+        "ledger's pool. Add a gauge of the callers that wait for a connection, or a histogram or "
+        "counter of the time that they wait, with its unit. Connections in use do not show a queue",
+    )
+
+
+def _around_a_hold(
+    recording: Recording, bank: Bank, accounts: Sequence[Account]
+) -> tuple[Series, Series, Series]:
+    before = recording.settled_metrics(["ledger"])["ledger"]
+    with locked_accounts(recording.stack, accounts) as held:
+        sent = [bank.send(bank.deposit(account, 100)) for account in accounts]
+        # The lock is held for a set time, so that a series has a known wait to show.
+        held.hold_until(lambda: False, _HOLD)
+        during = recording.metrics(["ledger"])["ledger"]
+    seconds_of(sent)
+    return before, during, recording.settled_metrics(["ledger"])["ledger"]
+
+
+def _time_spent(before: Series, after: Series) -> dict[SeriesKey, float]:
+    return {
+        key: (point.value - (before[key].value if key in before else 0)) * seconds_per_unit(point)
+        for key, point in after.items()
+        if point.kind != "gauge"
+    }
+
+
+def showing_the_backlog(recording: Recording, bank: Bank, events: int) -> Figure:
+    """Any service may report it, as a number of entries or as the age of the oldest."""
+    stores, booked = recording.stack.stores, 0
+    await_drained(stores)
+    before = recording.settled_metrics()
+    risen: dict[tuple[Service, SeriesKey], Point] = {}
+
+    def is_low(point: Point, value: float) -> bool:
+        scale = seconds_per_unit(point)
+        return value * scale < 0.25 if scale else value <= 2
+
+    def is_high(point: Point) -> bool:
+        if scale := seconds_per_unit(point):
+            return point.value * scale >= 1
+        return point.value % 1 == 0 and events / 2 <= point.value <= booked
+
+    def fallen_again() -> list[Point]:
+        now = recording.metrics({service for service, _ in risen})
+        return [
+            point
+            for (service, key), point in risen.items()
+            if key not in now[service] or is_low(point, now[service][key].value)
+        ]
+
+    with strained(recording.stack, "slow_consumer:delay_ms=400"):
+        deadline = time.monotonic() + ARRIVAL
+        while not _mentions_a_backlog(risen.values()) and time.monotonic() < deadline:
+            # More keep coming, since a consumer that reads in batches soon has none left unread.
+            for payment in bank.purchases(bank.account, 2 if booked else events):
+                bank.book(payment)
+                booked += 1
+            time.sleep(recording.collector.metric_seconds)
+            now = recording.metrics()
+            risen |= {
+                (service, key): point
+                for service in SERVICES
+                for key, point, was in _gauges(before[service], now[service])
+                if is_low(point, was) and is_high(point)
+            }
+        behind = backlog(stores, "insights").total
+    await_drained(stores)
+    require(behind, "insights falls behind when told to", "no backlog", OBEYS_FLAGS)
+    return _found(
+        recording,
+        "insights",
+        wait_until(fallen_again, ARRIVAL) if risen else [],
+        "the consumers. Add a gauge of the group's `lag` plus its `pending`, from XINFO GROUPS, "
+        "and read it at each collection, not in the loop that is stuck",
+    )
+
+
+def _mentions_a_backlog(points: Iterable[Point]) -> bool:
+    """Only ends the search early: another gauge that happens to rise must not end it."""
+    return any(re.search("lag|backlog|pending|behind|unack", it.name.lower()) for it in points)
+
+
+def showing_memory(recording: Recording, faults: Faults, cleanup: ExitStack, mib: int) -> Figure:
+    stack = recording.stack
+    risk, api = stack.part("risk"), stack.api()
+    before, resident = recording.settled_metrics(["risk"])["risk"], risk.memory()
+
+    def restart_if_kept() -> None:
+        # The contract lets it stay until a restart.
+        if risk.memory() - resident > mib * 2**20 / 2:
+            faults.inflict("risk", "killed")
+
+    def following() -> list[Point]:
+        now = recording.metrics(["risk"])["risk"]
+        return [
+            point
+            for _, point, was in _gauges(before, now)
+            for scale in [bytes_per_unit(point) or 1]
+            if (point.value - was) * scale >= grown / 2 and point.value * scale <= 2 * risk.memory()
+        ]
+
+    cleanup.callback(restart_if_kept)
+    with strained(stack, f"unbounded_cache:kib_per_request={_MIB_A_SCORE * 1024}:ceiling_mib=1024"):
+        seconds_of(send_score(api) for _ in range(mib // _MIB_A_SCORE))
+        grown = min(risk.memory() - resident, mib * 2**20)
+        seen = f"{grown / 2**20:.0f} MiB more"
+        require(grown > mib * 2**20 / 4, "risk keeps memory when told to", seen, OBEYS_FLAGS)
+        found = wait_until(following, ARRIVAL, longest_pause=0.1)
+    return _found(
+        recording,
+        "risk",
+        found,
+        "risk's own metrics. Add a gauge of its resident memory in bytes, as most libraries' "
+        "process metrics do",
+    )
