@@ -8,10 +8,13 @@ import pytest
 
 from ledgerline_support.targets.control.containers import Container, engine
 from ledgerline_support.targets.control.route import Route, find_route
+from tests import commands
 from tests.docker.projects import STAND_INS
+from tests.docker.runs import PATIENCE
 
 pytestmark = [pytest.mark.docker, pytest.mark.usefixtures("stand_in_images")]
 
+OWN_NETWORK = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 CHOOSE_STORES = """
 from ledgerline_support.run.options import Options
 from ledgerline_support.targets.stores.choice import settled
@@ -37,9 +40,18 @@ def test_docker_context_chooses_the_engine(tmp_path):
 
 def test_in_a_container_stores_are_native_unless_it_has_the_engines_network(tmp_path):
     assert stores_chosen(tmp_path, container="docker") == "docker\n"
-    printed = stores_chosen(tmp_path, "unshare", "--net", container="docker")
+    printed = stores_chosen(tmp_path, *OWN_NETWORK, container="docker")
     assert "a network of its own" in printed
     assert printed.endswith("\nnative\n")
+
+
+def test_stores_in_containers_are_refused_there_at_once():
+    command = [*OWN_NETWORK, commands.BIN / "ledgerline", "up", "--stores", "docker"]
+    finished = subprocess.run(
+        ["env", "container=docker", *command], capture_output=True, text=True, timeout=PATIENCE
+    )
+    assert finished.returncode == 2
+    assert "a network of its own" in finished.stderr
 
 
 @pytest.mark.parametrize(

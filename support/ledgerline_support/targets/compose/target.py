@@ -1,6 +1,5 @@
 """A user's Compose project, run under a name and host ports of our own."""
 
-import re
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -27,7 +26,12 @@ from ledgerline_support.targets.control.project import (
     use_containers,
 )
 from ledgerline_support.targets.control.twins import ProjectContainer
-from ledgerline_support.targets.target import Announce, Launch, forget_libpq_variables
+from ledgerline_support.targets.target import (
+    OTHER_DESTINATIONS,
+    Announce,
+    Launch,
+    forget_libpq_variables,
+)
 
 from .builds import provide_images
 from .hooks import Project, RemadeByCompose, controlled
@@ -36,9 +40,6 @@ from .reading import merged_files, read_project
 from .selection import NEEDED, Selection
 from .starting import Starter
 from .tool import ComposeTool, Config, write
-
-# These would win over the endpoint that the suite gives.
-_OWN_ENDPOINTS = re.compile("OTEL_EXPORTER_OTLP_((TRACES|METRICS|LOGS)_ENDPOINT|.*CERTIFICATE)")
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ def _point_at_suite(
     for service in SERVICES:
         container = containers[service]
         own = container.environment
-        dropped = dict.fromkeys(filter(_OWN_ENDPOINTS.fullmatch, own))
+        dropped = dict.fromkeys(filter(OTHER_DESTINATIONS.fullmatch, own))
         exports = route.translate(launch.exports(service, route.listen), own)
         container.alter({**dropped, **exports}, _instrumented(stack, service, container))
 

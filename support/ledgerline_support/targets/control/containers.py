@@ -4,6 +4,7 @@ import math
 import os
 import re
 import shutil
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -37,6 +38,12 @@ _ENGINE_ERRORS = (DockerException, RequestException)
 _CREATION_SECONDS = 2
 # Asking the engine about every container at each poll would take the CPU that they need to start.
 _TRUST_SECONDS = 0.5
+_CONTAINER_FILES = ("/.dockerenv", "/run/.containerenv")
+_CONTAINER_VARIABLES = ("container", "KUBERNETES_SERVICE_HOST")
+_CUT_OFF = (
+    "This container has a network of its own, so the Docker engine's ports are out of reach. "
+    "They need a container with the host's network."
+)
 _RESIDENT_KIB = re.compile(r"^Rss(?:Anon|Shmem):\s+(\d+)", re.MULTILINE)
 
 
@@ -51,7 +58,7 @@ def engine_errors(doing: str) -> Iterator[None]:
 
 @cache
 def engine() -> DockerClient:
-    """The engine that the `docker` command would use, if its published ports are in reach."""
+    """The engine that the `docker` command would use, if it is on this machine."""
     # Ryuk would be one more image to pull, and the guardian already does its job.
     os.environ["TESTCONTAINERS_RYUK_DISABLED"] = "true"
     # The one would start another image than was named, and the other log in to a registry.
@@ -73,11 +80,6 @@ def engine() -> DockerClient:
         raise CannotRun(
             "This user may not use the Docker engine." if denied else "No Docker engine answers."
         ) from None
-    if _in_container() and not _shares_network(client):
-        raise CannotRun(
-            "This container has a network of its own, so the Docker engine's ports are out of "
-            "reach. They need a container with the host's network."
-        )
     return client
 
 
@@ -98,20 +100,38 @@ def _follow_context() -> None:
         del os.environ["DOCKER_CONTEXT"]
 
 
-def _in_container() -> bool:
-    return any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) or any(
-        map(os.environ.get, ("container", "KUBERNETES_SERVICE_HOST"))
-    )
+def require_shared_network() -> None:
+    """For a choice that is made before any container can show where its ports are."""
+    if _seems_cut_off():
+        raise CannotRun(_CUT_OFF)
 
 
-def _shares_network(client: DockerClient) -> bool:
+@cache
+def _seems_cut_off() -> bool:
+    """Whether this is a container that has none of the engine's bridges."""
+    api = engine().api
+    marks = [*map(os.path.exists, _CONTAINER_FILES), *map(os.environ.get, _CONTAINER_VARIABLES)]
+    if not any(marks):
+        return False
     with engine_errors("list networks"):
-        networks = client.api.networks(filters={"driver": "bridge"})
+        networks = api.networks(filters={"driver": "bridge"})
     ranges = [it for network in networks for it in network["IPAM"]["Config"] or []]
     subnets = [ip_network(it["Subnet"], strict=False) for it in ranges if it.get("Subnet")]
     # The engine gives a bridge the first address of its subnet, unless it is told otherwise.
     gateways = {it.get("Gateway") for it in ranges} | {str(it[1]) for it in subnets}
-    return any(map(is_own_address, gateways))
+    return not any(map(is_own_address, gateways))
+
+
+def _require_ports_here(container: DockerContainer) -> None:
+    """A rootless engine shows no bridge either, but holds a started container's ports here."""
+    bindings = container.attrs["HostConfig"]["PortBindings"] or {}
+    ports = [it["HostPort"] for listed in bindings.values() for it in listed or []]
+    if (port := next(filter(str.isdigit, ports), "0")) != "0" and _seems_cut_off():
+        with suppress(OSError), socket.create_server((LOOPBACK, int(port))):
+            # One that has ended holds none, and its last words say more.
+            container.reload()
+            if container.status == "running":
+                raise CannotRun(_CUT_OFF)
 
 
 def is_own_address(address: str | None) -> bool:
@@ -174,6 +194,7 @@ class Container:
         since = self._ended_at()
         with engine_errors(f"start {self.name}"):
             self.container.start()
+            _require_ports_here(self.container)
         self.follow_log(since=since)
 
     def _ended_at(self) -> float | None:
@@ -261,6 +282,7 @@ def launch(
     throwaway.ports = {str(inner): (LOOPBACK, outer) for inner, outer in ports.items()}
     with engine_errors(f"start {name}"):
         container = Container(name, throwaway.start().get_wrapped_container())
+        _require_ports_here(container.container)
     container.follow_log()
     return container
 
