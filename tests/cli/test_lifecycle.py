@@ -1,16 +1,20 @@
 """However a run starts or ends, it leaves nothing behind."""
 
 import os
+import shutil
 import signal
 import socket
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.run.options import Options
+from ledgerline_support.targets.stores import throwaway
 from tests.commands import ROOT, run, start
 
 
@@ -146,3 +150,9 @@ def test_a_tmpdir_that_the_stores_cannot_enter_is_named(tmp_path):
     finished = run("up", env={"TMPDIR": str(tmp_path)})
     [line] = finished.stderr.splitlines()
     assert finished.returncode == 2 and f"cannot enter {tmp_path}. Set TMPDIR" in line
+
+
+def test_a_disk_with_too_little_room_is_named(monkeypatch):
+    monkeypatch.setattr(throwaway, "_NEEDED_MIB", shutil.disk_usage(tempfile.gettempdir()).total)
+    with ExitStack() as cleanup, pytest.raises(CannotRun, match="is too full: the stores need"):
+        Options(stores="native").target().prepared(cleanup, print)

@@ -20,8 +20,6 @@ from ledgerline_support.targets.control.processes import Process, as_user
 from . import binaries
 from .choice import StoreChoice
 
-__all__ = ["Snapshot", "StoreChoice", "ThrowawayStores"]
-
 _USER = "ledgerline"
 _POSTGRES_OPTIONS = [
     "--shared_preload_libraries=pg_stat_statements",
@@ -37,6 +35,8 @@ _POSTGRES_OPTIONS = [
     "--timezone=America/St_Johns",
 ]
 _SHUTDOWN_SECONDS = 60
+# The seeded database, the sorts that index it, and what a run adds.
+_NEEDED_MIB = 200
 _REDIS_OPTIONS = ["--appendonly", "yes", "--save", ""]
 
 
@@ -131,11 +131,9 @@ class ThrowawayStores:
 
     def _make_folder(self, name: str, files: dict[str, str]) -> None:
         folder = self._folders[name] = self._guardian.folder()
-        try:
-            for file, text in files.items():
-                (folder / file).write_text(text)
-        except OSError as error:
-            raise CannotRun(f"Cannot write in {folder.parent}: {error.strerror}.") from None
+        _require_room(folder.parent)
+        for file, text in files.items():
+            (folder / file).write_text(text)
         if user := binaries.store_user():
             _require_open(folder.resolve().parent, user)
             for path in [folder, *folder.iterdir()]:
@@ -149,6 +147,15 @@ class ThrowawayStores:
         environment = {"PATH": os.defpath, "LC_ALL": "C"}
         folder, user = self._folders[name], binaries.store_user()
         return Process(name, command, self._guardian, environment, folder, user)
+
+
+def _require_room(folder: Path) -> None:
+    """Postgres often names another cause for a full disk, and the services would get the blame."""
+    if (free := shutil.disk_usage(folder).free // 2**20) < _NEEDED_MIB:
+        raise CannotRun(
+            f"The disk of {folder} is too full: the stores need {_NEEDED_MIB} MiB, and {free} MiB "
+            "are free. Make room, or set TMPDIR to a folder on another disk."
+        )
 
 
 def _require_open(folder: Path, user: pwd.struct_passwd) -> None:
