@@ -24,7 +24,7 @@ def after_seeding(sql):
 
 # fmt: off
 MUTANTS = [
-    Mutant("instance-id-is-the-host-name", "G2/seven-services-give-* G2/stopping-any-one-*",
+    Mutant("instance-id-is-the-host-name", "G2/seven-services-give-* G2/each-service-starts-*",
            Edit("common/settings.py", "uuid4().hex", "'localhost'")),
     Mutant("connections-unnamed", "G2/each-service-names-*",
            Edit(RUNTIME, "client_name=settings.INSTANCE_ID,", "")),
