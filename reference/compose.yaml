@@ -116,6 +116,57 @@ services:
       interval: 2s
       retries: 30
 
+  # These four run only with `--profile observability`. observability/instrumented.yaml feeds them.
+  prometheus:
+    profiles: [observability]
+    image: prom/prometheus:v3.5.0
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --enable-feature=exemplar-storage
+      - --web.enable-otlp-receiver
+    ports: ["127.0.0.1:9090:9090"]
+    volumes: ["./observability/prometheus.yaml:/etc/prometheus/prometheus.yml:ro"]
+
+  loki:
+    profiles: [observability]
+    image: grafana/loki:3.4.6
+    command: [-config.file=/etc/loki/loki.yaml]
+    ports: ["127.0.0.1:3100:3100"]
+    volumes: ["./observability/loki.yaml:/etc/loki/loki.yaml:ro"]
+
+  tempo:
+    profiles: [observability]
+    image: grafana/tempo:2.10.7
+    command: [-config.file=/etc/tempo.yaml]
+    ports: ["127.0.0.1:3200:3200", "127.0.0.1:4318:4318"]
+    volumes: ["./observability/tempo.yaml:/etc/tempo.yaml:ro"]
+
+  grafana:
+    profiles: [observability]
+    image: grafana/grafana:12.3.1
+    environment:
+      # No login, so only this machine may reach it, and only by the name `localhost`.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Editor
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_SERVER_ENFORCE_DOMAIN: "true"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/ledgerline.json
+      # It reports no usage and fetches nothing.
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_NEWS_NEWS_FEED_ENABLED: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+      GF_PLUGINS_PUBLIC_KEY_RETRIEVAL_DISABLED: "true"
+      GF_SECURITY_DISABLE_GRAVATAR: "true"
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - ./observability/datasources.yaml:/etc/grafana/provisioning/datasources/ledgerline.yaml:ro
+      - ./observability/dashboards.yaml:/etc/grafana/provisioning/dashboards/ledgerline.yaml:ro
+      - ./observability/dashboard.json:/etc/grafana/dashboards/ledgerline.json:ro
+
 volumes:
   postgres-data:
   redis-data:

@@ -13,3 +13,7 @@ TRAFFIC_MIX: dict[Activity, int] = {
     "account": 3,
     "insights": 1,
 }
+
+# A clean stack takes this many requests a second with no error, and with a p95 under this.
+BASELINE_RATE = 50
+BASELINE_P95_MS = 400

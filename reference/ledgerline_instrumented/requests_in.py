@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from opentelemetry import context, trace
 from opentelemetry.trace import Span, SpanKind
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Histogram, generate_latest
+from prometheus_client import Histogram
+from prometheus_client.exposition import choose_encoder
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import Response
@@ -21,6 +22,7 @@ from .wiring import replaces
 
 # Neither is the customers' traffic, and the second would tell a hunter when the flags changed.
 _UNOBSERVED = ("/metrics", "/api/chaos")
+_SLOW_SECONDS = 0.025
 
 _DURATION = Histogram(
     "http_server_request_duration_seconds",
@@ -37,10 +39,11 @@ def observed_application(handlers: Handlers, more_routes: Sequence[BaseRoute]) -
     return TelemetryMiddleware(application(handlers, [*more_routes, Route("/metrics", metrics)]))
 
 
-async def metrics(_: Request) -> Response:
+async def metrics(request: Request) -> Response:
     for read in before_scrape:
         await read()
-    return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    encode, media_type = choose_encoder(request.headers.get("accept", ""))
+    return Response(encode(registry), media_type=media_type)
 
 
 class TelemetryMiddleware:
@@ -92,7 +95,11 @@ def _record(span: Span, scope: Scope, status: int, seconds: float) -> None:
     if status >= 500:
         mark_failed(span, str(status))
 
-    _DURATION.labels(method, route, status).observe(seconds)
+    # An exemplar leads from a spike in a plot to the trace of one of its requests.
+    telling = seconds >= _SLOW_SECONDS and span.is_recording()
+    trace_id = span.get_span_context().trace_id
+    exemplar = {"trace_id": trace.format_trace_id(trace_id)} if telling else None
+    _DURATION.labels(method, route, status).observe(seconds, exemplar)
 
     # One record for each customer's request, and one wherever something went wrong. The calls
     # between the services have their spans, and a record for each would say the same again.

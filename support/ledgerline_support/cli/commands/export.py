@@ -48,9 +48,25 @@ def vectors() -> None:
     print_vectors()
 
 
+@export.command()
+def k6() -> None:
+    """Print the traffic mix as a k6 script, with the thresholds of G7."""
+    from ledgerline_support.cli.k6 import print_k6_script
+
+    print_k6_script()
+
+
+@export.command(name="source")
+def source_project(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write the plain reference as a project to instrument. It needs no Docker."""
+    from ledgerline_support.cli.projects import write_source_project
+
+    write_source_project(folder)
+
+
 @export.command(name="compose")
 def compose_project(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Write the reference as a buildable Compose project."""
-    from ledgerline_support.cli.export import write_compose_project
+    """Write the reference as a Compose project, with a profile for Grafana and its back ends."""
+    from ledgerline_support.cli.projects import write_compose_project
 
     write_compose_project(folder)
