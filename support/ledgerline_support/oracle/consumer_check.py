@@ -1,7 +1,7 @@
 """Holds the stream, insights and notifications against what Postgres has."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from uuid import UUID
 
 from ledgerline_contracts import Booking, deadlines, operations
@@ -12,6 +12,7 @@ from ledgerline_support.common.waiting import eventually
 from ledgerline_support.evidence.backlog import backlog, longest_backlog
 from ledgerline_support.stack.connections import Connections
 
+from .bank import Bank
 from .books import Books
 from .rows import describe, require_same, runs
 
@@ -56,11 +57,40 @@ def with_time_for(events: int, seconds: float) -> float:
     return round(seconds + events / EVENTS_PER_SECOND, 1)
 
 
+def await_events(books: Books, check: Callable[[], object], seconds: float) -> None:
+    """Like `eventually`. A slow host cannot be blamed for an event that a later one overtakes."""
+    try:
+        eventually(check, seconds)
+    except Failure as failure:
+        if failure.margin is not None and _later_booking_arrives(books):
+            try:
+                eventually(check, 1)
+            except Failure:
+                failure.seen += ", though a later booking has reached both consumers"
+                failure.lasting, failure.margin = True, None
+        raise
+
+
+def _later_booking_arrives(books: Books) -> bool:
+    bank = Bank(books.api)
+
+    def arrived() -> None:
+        require_insights(books.api, later.account_id, [later])
+        require_notifications(books.api, later.account_id, [later])
+
+    try:
+        later = bank.book(bank.deposit(bank.open(balance=0), 1))
+        eventually(arrived, deadlines.CONSUMERS_CURRENT)
+    except Failure:
+        return False
+    return True
+
+
 def await_published(
     books: Books, bookings: list[Booking], seconds: float = deadlines.CONSUMERS_CURRENT
 ) -> None:
     rows = {booking.id: booking for booking in bookings}
-    eventually(lambda: require_published(books, rows), with_time_for(len(rows), seconds))
+    await_events(books, lambda: require_published(books, rows), with_time_for(len(rows), seconds))
 
 
 def await_drained(

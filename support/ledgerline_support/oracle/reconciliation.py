@@ -6,7 +6,6 @@ from uuid import UUID
 
 from ledgerline_contracts import Booking, deadlines, operations
 from ledgerline_support.common.errors import Failure
-from ledgerline_support.common.waiting import eventually
 from ledgerline_support.evidence import reference_data
 from ledgerline_support.evidence.backlog import longest_backlog
 
@@ -41,7 +40,9 @@ def reconcile(books: Books, seconds: float = deadlines.CONSUMERS_CURRENT) -> int
                 consumer_check.require_insights(books.api, account_id, bookings)
                 consumer_check.require_notifications(books.api, account_id, bookings)
 
-    eventually(check, consumer_check.with_time_for(_events_to_come(books), seconds))
+    consumer_check.await_events(
+        books, check, consumer_check.with_time_for(_events_to_come(books), seconds)
+    )
     return len(_by_id(rows or {}))
 
 

@@ -9,10 +9,10 @@ from ledgerline_contracts.services import CONSUMERS
 from ledgerline_support.common.errors import require
 from ledgerline_support.common.stats import median
 from ledgerline_support.common.waiting import eventually
-from ledgerline_support.evidence.backlog import backlog
+from ledgerline_support.evidence.backlog import backlog, longest_backlog
 from ledgerline_support.oracle.books import Books
 from ledgerline_support.oracle.consumer_check import (
-    await_drained,
+    await_events,
     await_published,
     require_drained,
     with_time_for,
@@ -28,7 +28,8 @@ def await_idle(
 ) -> None:
     """Returns once the consumers are done with every booking so far."""
     await_published(books, [it.booking for it in books.bank.journal if it.booking], seconds)
-    await_drained(books.stores, seconds, groups)
+    seconds = with_time_for(longest_backlog(books.stores), seconds)
+    await_events(books, lambda: require_drained(books.stores, groups), seconds)
 
 
 def pay_past_frozen_consumers(books: Books, faults: Faults, count: int) -> list[Booking]:
