@@ -49,7 +49,7 @@ def kind(schema):
         return ", ".join(f"`{word}`" for word in schema["enum"])
     if schema["type"] == "array":
         return f"list of {kind(schema['items'])}"
-    if "format" in schema:
+    if schema.get("format") in ("uuid", "date-time"):
         return {"uuid": "UUID", "date-time": "RFC 3339 time with an offset"}[schema["format"]]
     bounds = {
         "minimum": "from {}",

@@ -1,109 +1,151 @@
-"""History, insights and notifications."""
+"""Reads and lists."""
 
-from uuid import UUID
-
-from pydantic import BaseModel
+from typing import Any
 
 from ledgerline_contracts import deadlines, operations
-from ledgerline_support.client.answers import label
+from ledgerline_contracts.operations import Operation
 from ledgerline_support.client.cases import Cases
 from ledgerline_support.common.waiting import eventually
-from ledgerline_support.goals.transaction.paging import HistoryRead
+from ledgerline_support.goals.transaction import planting, readings
+from ledgerline_support.goals.transaction.paging import Listing, await_consumers
+from ledgerline_support.goals.transaction.relay import Relay
 from ledgerline_support.oracle import consumer_check
-from ledgerline_support.oracle.reconciliation import reconcile
 from ledgerline_support.oracle.rows import booked_rows, seeded_count
-from steps.language.gherkin import given, then, when
-from steps.language.tables import query_table
+from steps.language.gherkin import given, listed, then, vocabulary, when
 from steps.language.world import World
 
+_LISTS: dict[str, Operation[Any]] = {
+    "the accounts are": operations.LIST_ACCOUNTS,
+    "its history is": operations.HISTORY,
+    "its notifications are": operations.NOTIFICATIONS,
+}
 
-@given("its rows have equal and backward timestamps, as after a race or a clock change")
-def scramble_timestamps(world: World) -> None:
-    world.stores.rows(
-        "UPDATE transactions SET created_at = now() - seq / 3 * interval '1 minute'"
-        " WHERE account_id = %s RETURNING id",
-        [world.account.id],
-    )
-
-
-@when("its history is read in pages of {limit:d}")
-def read_history(world: World, limit: int) -> HistoryRead:
-    return HistoryRead.take(world.books, limit, between=lambda: None)
-
-
-@when("its history is read in pages of {limit:d}, with a booking after each")
-def read_history_amid_bookings(world: World, limit: int) -> HistoryRead:
-    payload = world.bank.payload(world.account)
-    return HistoryRead.take(world.books, limit, between=lambda: world.bank.book(payload))
-
-
-@then("the pages hold the bookings that were there at the start, once each, highest seq first")
-def history_complete(world: World, read: HistoryRead) -> None:
-    read.require_complete()
-
-
-@when("accounts, history and notifications are each read with these queries")
-def read_with_queries(world: World) -> Cases:
-    reconcile(world.books)
-    return query_table(world)
-
-
-@when("it is paid 1 cent and spends it again")
-def pay_and_spend(world: World) -> None:
-    world.bank.book(world.bank.deposit(world.account, 1))
-    world.bank.book(world.bank.payload(world.account, amount_minor=1))
-
-
-@then("its insights are correct within {seconds:g} s")
-def insights_correct(world: World, seconds: float) -> None:
-    _await_insights(world, world.account.id, seconds)
-
-
-@then(
-    "within {seconds:g} s it has one notification for each API booking, read in pages of {limit:d}"
+vocabulary("List", "|".join(_LISTS), says=", ".join(f"`{it}`" for it in _LISTS))
+vocabulary(
+    "Limits",
+    "[0-9]+(?:(?:, | and )[0-9]+)*",
+    lambda words: [int(it) for it in listed(words)],
+    says="such as `5`, or `1, 5 and 15` to read the list three times",
 )
-def notified_once(world: World, seconds: float, limit: int) -> None:
-    _await_notifications(world, world.account.id, seconds, limit)
+vocabulary(
+    "Meanwhile",
+    "(?:, while more arrive)?",
+    bool,
+    says="nothing, or `, while more arrive` for new rows between the pages",
+)
+vocabulary(
+    "Bookings",
+    "every booking(?: made through the API)?",
+    lambda words: "API" not in words,
+    says="`every booking`, or `every booking made through the API` to leave out the seeded ones",
+)
 
 
-@then("the seed's probe account has the right insights and notifications")
-def probe_account_right(world: World) -> None:
-    probe = world.stack.manifest.probe_account_id
-    _await_insights(world, probe, deadlines.CONSUMERS_CURRENT)
-    _await_notifications(world, probe, deadlines.CONSUMERS_CURRENT, 100)
+@given("the times of its bookings are equal or run backwards, as after a change of the clock")
+def scramble_booking_times(world: World) -> None:
+    """Rewrites `created_at` in Postgres, so that it gives another order than `seq`."""
+    planting.scramble_booking_times(world.stores, world.account)
 
 
-def _await_insights(world: World, account_id: UUID, seconds: float) -> None:
+@given("half of them were opened at one instant, and half a microsecond apart")
+def crowd_opening_times(world: World) -> None:
+    """Rewrites `created_at` of the scenario's accounts in Postgres, all within one millisecond."""
+    planting.crowd_opening_times(world.stores, world.bank.accounts)
+
+
+@given("the consumers have caught up")
+@when("the consumers have caught up")
+def consumers_caught_up(world: World) -> None:
+    """Waits until the scenario's bookings are on the stream and acknowledged, for up to 5 s."""
+    await_consumers(world.books)
+
+
+@when("{name:List} read in pages of {limits:Limits}{busy:Meanwhile}")
+def read_pages(world: World, name: str, limits: list[int], busy: bool) -> tuple[Listing, ...]:
+    """Follows the cursors to the end. Each page that has a cursor must be full."""
+    return tuple(Listing.read(world.books, _LISTS[name], limit, busy) for limit in limits)
+
+
+@then("the pages hold {seeded_too:Bookings} that was there at the start, once, highest seq first")
+def pages_hold_bookings(world: World, listings: tuple[Listing, ...], seeded_too: bool) -> None:
+    """Each reading of history or notifications agrees with Postgres."""
+    for listing in listings:
+        listing.require_bookings(seeded_too)
+
+
+@then("the pages hold every account that was there at the start, once")
+def pages_hold_accounts(world: World, listings: tuple[Listing, ...]) -> None:
+    """Each reading of the accounts agrees with Postgres."""
+    for listing in listings:
+        listing.require_accounts()
+
+
+@then("each has the fields that were sent")
+def as_sent(world: World, cases: Cases) -> None:
+    """Each new account or booking has the values of its request."""
+    for answer in cases.successes():
+        readings.require_as_sent(answer)
+
+
+@then("each reads back the same, by its id in either letter case")
+def read_back(world: World, cases: Cases) -> None:
+    """Each new account or booking is read again, at the gateway and at ledger."""
+    for answer in cases.successes():
+        readings.require_read_back(world.api, answer.data)
+
+
+@then("each created_at is within {seconds:g} s of Postgres's clock")
+def timely(world: World, tables: tuple[Cases, ...], seconds: float) -> None:
+    """That holds for each account and booking in the answers."""
+    answers = [answer for cases in tables for answer in cases.successes()]
+    readings.require_timely(world.stores, answers, seconds)
+
+
+@then("each lists the rows of the table {table:w}")
+def as_stored(world: World, cases: Cases, table: str) -> None:
+    """Each answer holds all of `categories`, or of `fx_rates`, in any order."""
+    for answer in cases.answers:
+        readings.require_table(world.stores, answer, table)
+
+
+@then("the gateway gives the same data as the service behind it")
+def same_as_gateway(world: World, tables: tuple[Cases, ...]) -> None:
+    """Compares the answers to calls that were made to every service that takes them."""
+    readings.require_same_as_gateway([it for cases in tables for it in cases.answers])
+
+
+@then("its insights count and total its bookings in Postgres within {seconds:g} s")
+def insights_correct(world: World, seconds: float) -> None:
+    """The account's insights have its number of bookings, and its purchases by category."""
+    account_id = world.account.id
     rows = booked_rows(world.stores, [account_id])[account_id]
     eventually(lambda: consumer_check.require_insights(world.api, account_id, rows), seconds)
 
 
-def _await_notifications(world: World, account_id: UUID, seconds: float, limit: int) -> None:
-    rows = booked_rows(world.stores, [account_id])[account_id]
-    made = rows[seeded_count(world.stores, account_id) :]
-    eventually(
-        lambda: consumer_check.require_notifications(world.api, account_id, made, limit),
-        seconds,
-    )
+@then("the seed's probe account has the right insights and notifications")
+def probe_account_right(world: World) -> None:
+    """Insights counts each of its rows once, and notifier only those made through the API."""
+    probe = world.stack.manifest.probe_account_id
+    rows = booked_rows(world.stores, [probe])[probe]
+
+    def check() -> None:
+        consumer_check.require_insights(world.api, probe, rows)
+        made = rows[seeded_count(world.stores, probe) :]
+        consumer_check.require_notifications(world.api, probe, made)
+
+    eventually(check, deadlines.CONSUMERS_CURRENT)
 
 
-@when("every public read is also made at the service that owns it")
-def read_at_both(world: World) -> None:
-    reconcile(world.books)
-    for own in operations.PASSED_ON:
-        booking = world.bank.journal[-1].booking
-        subject = booking if own.name == "get_booking" and booking else world.account
-        if own.method == "GET":
-            world.answers += [world.api.call(it, id=subject.id) for it in (own, own.public())]
+@given("the services' answers to each other are worded as another implementation might")
+def relay_answers(world: World) -> Relay:
+    """Restarts the gateway and ledger behind a relay. It adds unknown keys, changes their order
+    and the times' offsets, sends chunks, and gives cursors that hold `+`, `&` and `%`."""
+    return Relay(world.stack, world.faults, world.cleanup)
 
 
-@then("both give the same data")
-def same_data(world: World) -> None:
-    for own, public in zip(world.answers[::2], world.answers[1::2], strict=True):
-        if _in_any_order(own.data) != _in_any_order(public.data):
-            wanted = f"as {label(public.operation)} does: {public.data.model_dump_json()}"
-            raise own.failure(wanted, own.data.model_dump_json())
-
-
-def _in_any_order(data: BaseModel) -> dict[str, object]:
-    return {name: sorted(map(repr, it)) if isinstance(it, list) else it for name, it in data}
+@then("each request id was passed to every service that had a hand in its answer")
+def ids_passed_on(world: World, relay: Relay, tables: tuple[Cases, ...]) -> None:
+    """The relay saw each successful call's id on its way to each service that it needed."""
+    for cases in tables:
+        for answer in cases.successes():
+            relay.require_request_id_passed_on(answer)

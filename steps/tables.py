@@ -1,90 +1,80 @@
-"""Tables of requests, and the envelope."""
+"""Tables of requests."""
 
-import json
+from collections.abc import Sequence
+from typing import Any
 
-from ledgerline_contracts import SERVICES, operations, tx_payload
+from ledgerline_contracts import SERVICES, ChaosConfig
+from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.cases import Cases
-from ledgerline_support.common.errors import require
+from ledgerline_support.common.figures import Figures
 from ledgerline_support.evidence.request_log import RequestLog
-from ledgerline_support.goals.transaction.envelope import RequestIds, call_unused_methods
+from ledgerline_support.goals.transaction import sending
+from ledgerline_support.goals.transaction.lookup_lines import lookup_figures
+from ledgerline_support.goals.transaction.sending import Call
 from steps.language import tables
-from steps.language.gherkin import then, when
-from steps.language.notation import text_of
+from steps.language.gherkin import given, listed, vocabulary, when
+from steps.language.tables import BODIES, Services
 from steps.language.world import World
 
+_SERVICE = f"(?:{'|'.join(SERVICES)})"
+_EVERY = {"": ["gateway"], " to every service": SERVICES, " to every service that takes them": None}
+_HELD = " that is held for "
 
-@when("these payments are sent")
-def send_payments(world: World) -> Cases:
-    return tables.send_table(world, operations.PAY, world.bank.payload(world.account))
-
-
-@when("these payments are sent to ledger")
-def send_to_ledger(world: World) -> Cases:
-    return tables.send_table(world, operations.LEDGER_PAY, world.bank.payload(world.account))
-
-
-@when("these payments are sent to risk")
-def send_to_risk(world: World) -> Cases:
-    return tables.send_table(world, operations.RISK_SCORE, tx_payload())
-
-
-@when("these screenings are sent to sanctions")
-def send_to_sanctions(world: World) -> Cases:
-    return tables.send_table(world, operations.SANCTIONS_SCREEN, {"merchant_name": "Corner Bakery"})
-
-
-@when("these bodies are sent as payments")
-def send_bodies(world: World) -> Cases:
-    return tables.send_bodies(world)
-
-
-@when("a payment is padded with white space to each size")
-def send_padded(world: World) -> Cases:
-    return tables.send_padded(world)
+vocabulary(
+    "Bodies",
+    "|".join([*BODIES, "bodies"]),
+    says="`payments`, `new accounts`, `screenings`, `configurations`, or `bodies` for all four",
+)
+vocabulary(
+    "To",
+    f"(?: to every service(?: that takes them)?| to {_SERVICE}(?:(?:, | and ){_SERVICE})*)?",
+    lambda words: _EVERY[words] if words in _EVERY else listed(words.removeprefix(" to ")),
+    says="nothing for the gateway; `to ledger`, `to gateway and ledger` and so on; `to every "
+    "service`; or `to every service that takes them`, where a path loses its `/api` behind the "
+    "gateway",
+)
+vocabulary(
+    "Manner",
+    f"(?: at once| on one connection| behind a lock on the account(?:{_HELD}0\\.[0-9] s)?)?",
+    str.strip,
+    says="nothing for one after another, each on a new connection; `at once`; `on one "
+    "connection`; or `behind a lock on the account`, which the suite holds until they overlap, "
+    "and to which `that is held for 0.9 s` may be added",
+)
 
 
-@when('a payment to "{merchant}" arrives in pieces that split its characters')
-def send_in_pieces(world: World, merchant: str) -> None:
-    payload = world.bank.payload(world.account, merchant_name=merchant)
-    body = json.dumps(payload, ensure_ascii=False).encode()
-    world.answers = [world.bank.pay(payload, body=body, headers={"Transfer-Encoding": "chunked"})]
+@given("these {what:Bodies} are sent{to:To}{manner:Manner}")
+@when("these {what:Bodies} are sent{to:To}{manner:Manner}")
+def send_bodies(world: World, what: str, to: Services, manner: str) -> Cases:
+    """Sends a body for each row of the table."""
+    calls = tables.body_calls(world, what, to)
+    for call in calls:
+        if call.operation.body is ChaosConfig:
+            world.chaos.last_sent = call.request["body"]
+    return tables.answered(world, calls, _send(world, calls, manner))
 
 
-@when("these calls are made")
-def call_gateway(world: World) -> Cases:
-    return tables.call_table(world, ("gateway",))
+@when("these calls are made{to:To}{manner:Manner}")
+def make_calls(world: World, to: Services, manner: str) -> Cases:
+    """Makes a call with no body for each row of the table, which gives its `method` and `path`."""
+    calls = tables.path_calls(world, to)
+    return tables.answered(world, calls, _send(world, calls, manner))
 
 
-@when("these calls are made to every service")
-def call_every_service(world: World) -> Cases:
-    return tables.call_table(world, SERVICES)
+@when("these {what:Bodies} are sent{to:To} under one request id")
+def send_under_one_id(world: World, what: str, to: Services) -> tuple[Cases, Figures]:
+    """Sends them and reads the log of sanctions. Measures the `number of lookup lines with that
+    id`, and the `number of those lines that hold a merchant's name`."""
+    log, calls = RequestLog(world.stack, ["sanctions"]), tables.body_calls(world, what, to)
+    for call in calls:
+        call.request["request_id"] = log.request_id
+    cases = tables.answered(world, calls, sending.in_turn(world.api, calls))
+    return cases, lookup_figures(log.lookup_lines(), cases)
 
 
-@when("every path of every service is called with DELETE, PATCH and its other unused methods")
-def unused_methods(world: World) -> Cases:
-    return call_unused_methods(world.stack, world.api)
-
-
-@when("every service gets a good and a bad request with each X-Request-ID")
-def offer_request_ids(world: World) -> RequestIds:
-    cells = [(row["X-Request-ID"], row["outcome"]) for row in world.table]
-    offers = [(None if cell == "absent" else text_of(cell), outcome) for cell, outcome in cells]
-    return RequestIds.offer(world.api, offers)
-
-
-@then("each answer carries that id, or a new one of its own, in the envelope and the header")
-def request_ids_carried(world: World, ids: RequestIds) -> None:
-    ids.require_kept_or_replaced()
-
-
-@when("a payment is sent with a request id")
-def pay_with_request_id(world: World) -> RequestLog:
-    counter = RequestLog(world.stack, ["sanctions"])
-    world.bank.book(world.bank.payload(world.account), request_id=counter.request_id)
-    return counter
-
-
-@then("sanctions logs its check under that id")
-def check_logged(world: World, counter: RequestLog) -> None:
-    expected = f"sanctions logs a line with `lookup` and the request id {counter.request_id}"
-    require(counter.lookup_lines(), expected, "none", "whether the gateway passes X-Request-ID on")
+def _send(world: World, calls: Sequence[Call], manner: str) -> list[Answer[Any]]:
+    if manner.startswith("behind a lock"):
+        seconds = manner.partition(_HELD)[2].removesuffix(" s")
+        return sending.behind_a_lock(world.books, calls, float(seconds or 0))
+    send = {"at once": sending.at_once, "on one connection": sending.on_one_connection}
+    return send.get(manner, sending.in_turn)(world.api, calls)

@@ -1,4 +1,4 @@
-@G1 @contract @fuzz
+@G1 @contract @fuzz @rule.pay.booking @rule.pay.no-overdraft @rule.pay.refusal-rank @rule.key.repeat
 Feature: The money rules hold in combination
   An implementer wants to hear of the sequence that nobody wrote an example for.
 

@@ -2,7 +2,8 @@
 
 A step gets the scenario's World in place of behave's context. What it returns is handed on: a
 later step takes it by a parameter that its pattern does not fill, annotated with its type. That
-gives the latest such value, and `tuple[Type, ...]` gives them all.
+gives the latest such value, and `tuple[Type, ...]` gives them all. A plain tuple that a step
+returns hands on each of its values.
 
 The first paragraph of a step's docstring is its line in docs/steps.md.
 """
@@ -11,6 +12,8 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin
 
 import behave
@@ -23,8 +26,23 @@ from .world import World
 StepT = TypeVar("StepT", bound=Callable[..., object])
 
 
-def vocabulary(name: str, pattern: str, convert: Callable[[str], object] = str) -> None:
-    """Lets steps say `{field:name}` for text that matches `pattern`."""
+@dataclass(frozen=True)
+class Definition:
+    keyword: str
+    pattern: str
+    function: Callable[..., object]
+
+
+# All that the step modules have defined so far, for docs/steps.md.
+DEFINITIONS: list[Definition] = []
+WORDS: dict[str, str] = {}
+
+
+def vocabulary(
+    name: str, pattern: str, convert: Callable[[str], object] = str, *, says: str = ""
+) -> None:
+    """Lets steps say `{field:name}` for text that matches `pattern`, which `says` puts in words."""
+    WORDS[name] = says or f"text that matches `{pattern}`"
 
     def parse(text: str) -> object:
         return convert(text)
@@ -39,24 +57,29 @@ def listed(words: str) -> list[str]:
 
 
 _PART = f"(?:{'|'.join(SERVICES)}|Postgres|Redis)"
-vocabulary("Part", _PART, str.lower)
-vocabulary("Parts", f"{_PART} and {_PART}", lambda text: listed(text.lower()))
-vocabulary("Fault", "stopped|killed|frozen")
+vocabulary("Part", _PART, str.lower, says="a service, `Postgres` or `Redis`")
+vocabulary(
+    "Parts",
+    f"{_PART} and {_PART}",
+    lambda text: listed(text.lower()),
+    says="two parts, joined by `and`",
+)
+vocabulary("Fault", "stopped|killed|frozen", says="`stopped`, `killed` or `frozen`")
 
 
 def given(pattern: str) -> Callable[[StepT], StepT]:
-    return _step(behave.given(pattern))
+    return _step("given", pattern)
 
 
 def when(pattern: str) -> Callable[[StepT], StepT]:
-    return _step(behave.when(pattern))
+    return _step("when", pattern)
 
 
 def then(pattern: str) -> Callable[[StepT], StepT]:
-    return _step(behave.then(pattern))
+    return _step("then", pattern)
 
 
-def _step(register: Callable[[Any], Any]) -> Callable[[StepT], StepT]:
+def _step(keyword: str, pattern: str) -> Callable[[StepT], StepT]:
     def decorate(function: StepT) -> StepT:
         @functools.wraps(function)
         def run(context: Any, **words: object) -> None:
@@ -65,15 +88,16 @@ def _step(register: Callable[[Any], Any]) -> Callable[[StepT], StepT]:
                     context.world, context.handed = World(context.trial.scene), []
                 context.world.table = [row.as_dict() for row in context.table or []]
                 taken = _taken(function, words, context.handed)
-                if (result := function(context.world, **words, **taken)) is not None:
-                    context.handed.append(result)
+                result = function(context.world, **words, **taken)
+                context.handed += result if type(result) is tuple else [result]
 
             try:
                 context.trial.take_step(act)
             except Skipped:
                 context.scenario.skip()
 
-        register(run)
+        getattr(behave, keyword)(pattern)(run)
+        DEFINITIONS.append(Definition(keyword, pattern, function))
         return function
 
     return decorate
@@ -86,8 +110,9 @@ def _taken(function: StepT, words: dict[str, object], handed: list[object]) -> d
         if unfilled and parameter.kind != parameter.VAR_KEYWORD:
             takes_all = get_origin(parameter.annotation) is tuple
             wanted = get_args(parameter.annotation)[0] if takes_all else parameter.annotation
-            kind = get_origin(wanted) or wanted
+            kind: Any = wanted if isinstance(wanted, UnionType) else get_origin(wanted) or wanted
             if not (found := tuple(it for it in handed if isinstance(it, kind))):
-                raise CannotRun(f"This step must follow one that gives {kind.__name__}.")
+                name = " or ".join(it.__name__ for it in get_args(kind) or [kind])
+                raise CannotRun(f"This step must follow one that gives {name}.")
             taken[parameter.name] = found if takes_all else found[-1]
     return taken

@@ -1,100 +1,152 @@
-"""Sends the requests that a feature's table describes."""
+"""Turns the rows of a feature's table into requests."""
 
 import json
-from string import Template
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
-from uuid import uuid4
 
-from ledgerline_contracts import Service, operations
+from pydantic import BaseModel
+
+from ledgerline_contracts import (
+    AccountRequest,
+    ChaosConfig,
+    ScreeningRequest,
+    Service,
+    TransactionRequest,
+    tx_payload,
+)
 from ledgerline_contracts.envelope import IDEMPOTENCY_HEADER, REQUEST_ID_HEADER
-from ledgerline_contracts.operations import Operation
+from ledgerline_contracts.operations import OPERATIONS, Operation
+from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.api import Request
 from ledgerline_support.client.cases import Cases, inputs
 from ledgerline_support.client.routes import operation_at
-from ledgerline_support.evidence.reference_data import listed_names
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.goals.transaction.sending import Call
 
-from .notation import json_body, text_of
+from .notation import ABSENT, Names
 from .world import World
 
-_HEADERS = ("Content-Type", IDEMPOTENCY_HEADER, REQUEST_ID_HEADER)
+# What a step calls each kind of body. `bodies` are all four.
+BODIES: dict[str, type[BaseModel]] = {
+    "payments": TransactionRequest,
+    "new accounts": AccountRequest,
+    "screenings": ScreeningRequest,
+    "configurations": ChaosConfig,
+}
+USUAL: dict[type[BaseModel] | None, dict[str, Any]] = {
+    TransactionRequest: tx_payload(),
+    AccountRequest: {"holder_name": "Ada Ashgrove", "currency": "EUR"},
+    ScreeningRequest: {"merchant_name": "Corner Bakery"},
+    ChaosConfig: {"flags": {}},
+}
+HEADERS = ("Content-Type", IDEMPOTENCY_HEADER, REQUEST_ID_HEADER, "Transfer-Encoding")
+
+# The services that a step names, or None for all that take the request.
+Services = Sequence[Service] | None
 
 
-def send_table(world: World, operation: Operation[Any], usual: dict[str, object]) -> Cases:
-    """One request for each row, in order. Columns are body fields or headers."""
-    cases, names = Cases(), _names(world)
-    for row in world.table:
-        cells = inputs(row)
-        headers = {
-            name: None if cell == "absent" else Template(text_of(cell)).safe_substitute(names)
-            for name in _HEADERS
-            if (cell := cells.pop(name, ""))
-        }
-        body = json_body(usual, cells, **names)
-        request = Request(body=body, key=headers.pop(IDEMPOTENCY_HEADER, None), headers=headers)
-        if operation.idempotent:
-            answer = world.bank.send(json.loads(body), operation, **request).answer()
-        else:
-            answer = world.api.call(operation, **request)
-        cases.rows.append((row, answer))
-    return cases
-
-
-def send_bodies(world: World) -> Cases:
-    cases = Cases()
-    for row, payload in zip(
-        world.table, world.bank.purchases(world.account, len(world.table)), strict=True
-    ):
-        body = row["body"].replace("$payment", json.dumps(payload)).encode()
-        meant = payload if row["body"] == "$payment" else {}
-        cases.rows.append((row, world.bank.pay(meant, body=body)))
-    return cases
-
-
-def send_padded(world: World) -> Cases:
-    cases = Cases()
-    for row in world.table:
-        [payload] = world.bank.purchases(world.account, 1)
-        headers = {"Transfer-Encoding": "chunked"} if row["sent"] == "in chunks" else {}
-        body = json.dumps(payload).encode().rjust(int(row["bytes"]))
-        cases.rows.append((row, world.bank.pay(payload, body=body, headers=headers)))
-    return cases
-
-
-def call_table(world: World, services: tuple[Service, ...]) -> Cases:
-    cases = Cases()
-    for service in services:
+def body_calls(world: World, what: str, services: Services) -> list[Call]:
+    """The whole table at one operation, then at the next."""
+    models = BODIES.values() if what == "bodies" else [BODIES[what]]
+    takers = [it for it in OPERATIONS if it.body in models]
+    if services is not None:
+        takers = [it for it in takers if it.service in services]
+    if not takers:
+        raise CannotRun(f"None of {', '.join(services or ())} takes {what}.")
+    names, calls = Names(world), list[Call]()
+    for operation in takers:
+        usual = USUAL[operation.body]
+        if operation.body is TransactionRequest and (world.bank.accounts or world.bank.chosen):
+            usual = world.bank.payload(world.account)
+        starts = []
         for row in world.table:
-            path = row["path"].replace("$unknown", str(uuid4()))
-            answer = world.api.call(operation_at(service, row["method"], path))
-            cases.add(answer, row["answer"])
-    return cases
+            starts.append(len(calls))
+            for cells, turn in _turns(names, row):
+                request = _headers(names, cells, turn)
+                request["body"] = _body(names, usual, cells, turn)
+                calls.append(Call(_renumbered(row, starts), operation, request))
+    return calls
 
 
-def query_table(world: World) -> Cases:
-    cases = Cases()
-    for operation in (operations.LIST_ACCOUNTS, operations.HISTORY, operations.NOTIFICATIONS):
-        for row in world.table:
-            target = f"{operation.path.format(id=world.account.id)}?{row['query']}".rstrip("?")
-            answer = world.api.call(operation_at("gateway", "GET", target))
-            cases.rows.append((row, answer))
-    return cases
+def path_calls(world: World, services: Services) -> list[Call]:
+    names, calls = Names(world), list[Call]()
+    for row in world.table:
+        for cells, turn in _turns(names, row):
+            request = _headers(names, cells, turn)
+            if "method" not in cells or "path" not in cells:
+                raise CannotRun("A table of calls needs the columns `method` and `path`.")
+            path = names.fill(cells["path"], turn)
+            places = _takers_of(path) if services is None else [(it, path) for it in services]
+            for method in cells["method"].split(", "):
+                calls += [Call(row, operation_at(it, method, at), request) for it, at in places]
+    return calls
 
 
-def _names(world: World) -> dict[str, str]:
-    """What `$name` may stand for in a cell."""
-    names = {"unknown": str(uuid4())}
-    if accounts := [str(account.id) for account in world.bank.accounts]:
-        first = accounts[0]
-        names |= {"id": first, "other_id": accounts[-1], "upper_case_id": first.upper()}
-        names["id_without_hyphens"] = first.replace("-", "")
-    if any("$listed" in cell for row in world.table for cell in row.values()):
-        listed = listed_names(world.stores)[1]
-        names |= {
-            "listed": listed,
-            "listed_in_upper_case": listed.upper(),
-            "listed_in_lower_case": listed.lower(),
-            "listed_with_wide_gaps": listed.replace(" ", "   "),
-            "listed_with_no_gaps": listed.replace(" ", ""),
-            "listed_less_its_end": listed[:-1],
-        }
-    return names
+def answered(world: World, calls: Sequence[Call], answers: Sequence[Answer[Any]]) -> Cases:
+    """Also enters the payments in the journal, for the books to be held against."""
+    for call, answer in zip(calls, answers, strict=True):
+        if call.operation.idempotent and "body" in call.request:
+            world.bank.enter(_payload(call.request), call.request.get("key"), answer)
+    return Cases([(call.row, answer) for call, answer in zip(calls, answers, strict=True)])
+
+
+def _turns(names: Names, row: dict[str, str]) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
+    for turn in names.turns(row):
+        for _ in range(int(row.get("times") or 1)):
+            yield {column: cell for column, cell in inputs(row).items() if column != "times"}, turn
+
+
+def _headers(names: Names, cells: dict[str, str], turn: Mapping[str, str]) -> Request:
+    """Takes them out of `cells`."""
+    headers = {
+        name: None if cell == ABSENT else str(json.loads(names.json_of(cell, turn)))
+        for name in HEADERS
+        if (cell := cells.pop(name, ""))
+    }
+    return Request(key=headers.pop(IDEMPOTENCY_HEADER, None), headers=headers)
+
+
+def _body(
+    names: Names, usual: dict[str, Any], cells: dict[str, str], turn: Mapping[str, str]
+) -> bytes:
+    whole, size = cells.pop("body", ""), int(cells.pop("bytes", "") or 0)
+    body = names.body(usual, cells, turn)
+    if whole:
+        parts = {"usual": body, "unclosed": body[:-1], "space": " \t\r\n"}
+        body = "" if whole == "empty" else names.fill(whole, {**turn, **parts})
+    return body.encode().rjust(size)
+
+
+def _renumbered(row: dict[str, str], starts: list[int]) -> dict[str, str]:
+    """`as row 2` comes to mean the first of the requests that the second row stands for."""
+    if found := re.fullmatch("(.* as row )([0-9]+)", row.get("answer", "")):
+        if not 0 < int(found[2]) < len(starts):
+            raise CannotRun(f"{row['answer']!r} must name an earlier row.")
+        return row | {"answer": f"{found[1]}{starts[int(found[2]) - 1] + 1}"}
+    return row
+
+
+def _takers_of(target: str) -> list[tuple[Service, str]]:
+    """The services that have this path, with `/api` or without it."""
+
+    def has(operation: Operation[Any], path: str) -> bool:
+        return bool(re.fullmatch(operation.path.format(id="[^/]+"), path.partition("?")[0]))
+
+    paths = (target, target.removeprefix("/api"))
+    places = dict.fromkeys(
+        (it.service, path) for path in paths for it in OPERATIONS if has(it, path)
+    )
+    if not places:
+        raise CannotRun(f"No service has the path {target}.")
+    return list(places)
+
+
+def _payload(request: Request) -> dict[str, Any]:
+    body = request["body"]
+    assert isinstance(body, bytes)
+    try:
+        parsed = json.loads(body)
+    except ValueError:
+        return {}
+    return parsed if isinstance(parsed, dict) else {}

@@ -10,6 +10,7 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 from ledgerline_contracts import deadlines
 from ledgerline_support.client.http import Exchange, Http
 from ledgerline_support.common.errors import Failure, require
+from ledgerline_support.common.figures import Figure, Figures
 
 _MOST_ASSETS = 300
 _LARGEST_ASSET = 16 * 2**20
@@ -25,7 +26,10 @@ _MEDIA_TYPES = {
     "file": "(?!text/html).+",
 }
 _LINKS = {"stylesheet": "style", "icon": "image", "modulepreload": "script", "preload": "file"}
-_SOURCES = {"script": "script", "img": "image", "iframe": "page", "source": "file", "video": "file"}
+_SOURCES = {"script": "script", "img": "image", "iframe": "page"}
+_SOURCES |= dict.fromkeys(["source", "video", "audio", "embed"], "file")
+# In a srcset, a URL has no white space, and what follows it runs to the next comma.
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|[^,]*)")
 _FONTS = {".woff", ".woff2", ".ttf", ".otf", ".eot"}
 _CSS_COMMENT = re.compile(r"/\*.*?(\*/|\Z)", re.DOTALL)
 _CSS_LINK = re.compile(
@@ -36,6 +40,8 @@ _JS_IMPORT = re.compile(
     r"""["']((?:\.{0,2}/|https?:)[^"']{1,2000})["']""",
     re.MULTILINE,
 )
+# A target that ends in a slash is a folder, of which only some files are loaded.
+_MAPPED = re.compile(r'"\s*:\s*"((?:\.{0,2}/|https?:)[^"]{0,2000}[^"/])"')
 
 Link = tuple[str, str]
 
@@ -56,12 +62,21 @@ class _PageLinks(HTMLParser):
         self.base = ""
         self.links: list[Link] = []
         self.tags = 0
+        self._in_import_map = False
         self.feed(text)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
         self.tags += 1
         self.links += _links_in_style(values.get("style", ""))
+        if tag in ("img", "source"):
+            self.links += [
+                ("image", url) for url in _CANDIDATE.findall(values.get("srcset", "")[:10_000])
+            ]
+        if tag == "video" and values.get("poster"):
+            self.links.append(("image", values["poster"]))
+        if tag == "script":
+            self._in_import_map = values.get("type", "").lower() == "importmap"
         if tag == "base":
             self.base = values.get("href", "")
         elif tag == "link" and values.get("href"):
@@ -73,6 +88,8 @@ class _PageLinks(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self.cdata_elem == "style":
             self.links += _links_in_style(data)
+        elif self.cdata_elem == "script" and self._in_import_map:
+            self.links += [("script", url) for url in _MAPPED.findall(data)]
         elif self.cdata_elem == "script":
             self.links += _links_in_script(data)
 
@@ -105,11 +122,23 @@ class PageLoad:
             )
         return load
 
-    def require_media_types(self) -> None:
-        for kind, exchange in self.loaded:
-            if not re.fullmatch(_MEDIA_TYPES[kind], exchange.media_type):
-                wanted = f"the {kind} with a content type that matches {_MEDIA_TYPES[kind]}"
-                raise _wrong(exchange, wanted, exchange.media_type or "no content type")
+    def figures(self) -> Figures:
+        mistyped = [
+            f"the {kind} {it.url} as {it.media_type or 'nothing'}, not {_MEDIA_TYPES[kind]}"
+            for kind, it in self.loaded
+            if not re.fullmatch(_MEDIA_TYPES[kind], it.media_type)
+        ]
+        seconds = sum(exchange.seconds for _, exchange in self.loaded)
+        return Figures(
+            {
+                "number of files": Figure(len(self.loaded) + len(self.elsewhere)),
+                "time that they took": Figure(seconds, "s"),
+                "number of files on another host": Figure.counting(self.elsewhere, "the gateway"),
+                "number of files with a wrong content type": Figure.counting(
+                    mistyped, "the gateway"
+                ),
+            }
+        )
 
 
 def _links(kind: str, exchange: Exchange) -> list[Link]:
