@@ -7,6 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from ledgerline_support.client.http import Http
+from ledgerline_support.common.figures import Bounds
 from ledgerline_support.goals.frontend.page import PageLoad
 
 FILES = {
@@ -46,4 +47,4 @@ def test_assets_are_followed_on_the_gateway_and_only_noted_elsewhere(site):
         "fonts.invalid",
         "cdn.invalid",
     }
-    load.require_media_types()
+    load.figures().require("number of files with a wrong content type", Bounds("0"))
