@@ -32,6 +32,12 @@ def stack(testbed):
 
 
 @pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
 def world(testbed):
     world = World(Scene(testbed, Fuzzing()))
     with world.cleanup:

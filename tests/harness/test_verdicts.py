@@ -112,6 +112,8 @@ def test_an_overloaded_host_excuses_a_timing_miss_and_no_count(calm, monkeypatch
     holds = methodcaller("require_no_rise", 100)
     assert verdict(holds, duration("read", 0), (5, 300, 5), calm) == "inconclusive"
     assert verdict(holds, Reading("queries", 0), (5, 300, 5), calm) == "fail"
+    by_seconds = methodcaller("require_no_rise", 2000)
+    assert verdict(by_seconds, duration("read", 0), (5, 5000, 5), calm) == "fail"
 
 
 def test_a_stalled_host_makes_the_baseline_inconclusive_and_exits_3(stack, tmp_path):

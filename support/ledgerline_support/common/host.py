@@ -11,6 +11,8 @@ from .text import ms
 _TICK = 0.01
 # More processes than this for each core are more than a stack of nine could have wanting to run.
 _OVERLOAD = 6
+# What each of them can add to a call, in seconds: a time slice at each of about ten hops.
+_DELAY_PER_RIVAL = 0.04
 
 
 class HostWatch:
@@ -46,6 +48,8 @@ def excuse(stall: float, margin: float) -> str:
     if stall >= margin:
         return f"The host stalled for {ms(stall)}"
     # The scheduler favours a sleeper, so the watch can be on time while the services starve.
-    if (load := os.getloadavg()[0]) > _OVERLOAD * (os.cpu_count() or 1):
+    load = os.getloadavg()[0]
+    per_core = load / (os.cpu_count() or 1)
+    if per_core > _OVERLOAD and per_core * _DELAY_PER_RIVAL >= margin:
         return f"The host is overloaded, with a load average of {load:.0f}"
     return ""

@@ -145,7 +145,7 @@ MUTANTS = [
            breaks="chaos.own-flag"),
     Mutant("retry-storm-switches-on-the-cascade", ADDS_WORK,
            flags_become("asked | ({'healthcheck_cascade': asked['retry_storm']} if 'retry_storm' in asked else {})"),
-           breaks="chaos.own-flag"),
+           throws=True, breaks="chaos.own-flag"),
     Mutant("any-flag-stops-the-refresh", DELAYS,
            Edit("fx.py", '"cold_cache" not in self._chaos.flags', "not self._chaos.flags"),
            breaks="chaos.own-flag"),

@@ -35,6 +35,7 @@ def cache_under_payments(
         life = rates_life(books.stores)
         if life > lives[-1]:
             break
+        lives.append(life)
         # Near its end, the key is watched until it goes, so that no payment races the expiry.
         if life < 2 * interval and wait_until(lambda: not rates_life(books.stores), 2.5 * interval):
             lives.append(0)

@@ -122,7 +122,8 @@ def first_astray(symptoms: Symptoms, chaos: ChaosControl, strong: list[str]) -> 
                     f"or more: beside the other flags, the pathology of {flag} is "
                     + ("missing though that flag is on" if on else "there though that flag is off"),
                     f"how {FLAGS[flag].service} reads its flags. {FLAGS[flag].signal}",
-                    margin=_SLOW if flag in _MOVED_BY_NOISE else None,
+                    # Noise readily adds a delay, and takes far more to hide one.
+                    margin=(0.5 if on else _SLOW) if flag in _MOVED_BY_NOISE else None,
                 )
     return Figure(0)
 

@@ -1,0 +1,50 @@
+"""Lanes give the verdicts of a serial run, and one failure costs only itself."""
+
+import shlex
+import sys
+
+from ledgerline_support.stack.ports import reserve_port
+from tests.commands import check
+from tests.mutants.catalogue.places import CONSUMER
+from tests.mutants.mutant import Edit, Mutant, before
+from tests.mutants.verdict import judge
+
+
+def verdicts(finished):
+    assert finished.report, finished.stderr
+    return [(it["id"], it["verdict"]) for it in finished.report["scenarios"]]
+
+
+def test_lanes_give_the_report_of_a_serial_run():
+    mutant = Mutant("m", "", Edit("contracts/money.py", "minor > RISK", "minor >= RISK"))
+    chosen = ["--scenario=G1/risk-*", "--scenario=G1/a-key-*", "--scenario=G11/*"]
+    serial, side_by_side = (judge(mutant, *chosen, f"--jobs={jobs}") for jobs in (1, 2))
+    assert "2 copies" in side_by_side.stdout
+    assert verdicts(side_by_side) == verdicts(serial)
+    assert {verdict for _, verdict in verdicts(serial)} == {"pass", "fail"}
+
+
+def test_a_stack_with_a_fixed_port_is_judged_on_one_copy(tmp_path, cleanup):
+    script = (
+        f"import runpy, socket; held = socket.create_server(('127.0.0.1', {reserve_port(cleanup)}));"
+        "runpy.run_module('ledgerline_reference', run_name='__main__')"
+    )
+    risk = f"--service=risk=exec {shlex.join([sys.executable, '-c', script, 'risk'])}"
+    chosen = ["--scenario=G9/with-risk-stopped-*", "--scenario=G1/risk-*"]
+    finished = check(tmp_path, risk, *chosen, "--jobs=2")
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    assert "Judging on one stack" in finished.stderr
+
+
+def test_pending_entries_fail_their_own_scenario_alone():
+    ack = "await self._redis.xack("
+    skip = 'if self._group == "notifier" and b"event" not in entry[1]:\n    continue'
+    leaves_pending = Mutant(
+        "m",
+        "",
+        before(CONSUMER, ack, skip),
+        Edit(CONSUMER, 'await self._read("0") or ', ""),
+    )
+    chosen = ["G9/an-unreadable-entry-*", "G9/with-insights-stopped-*"]
+    found = verdicts(judge(leaves_pending, "--jobs=1", *(f"--scenario={it}" for it in chosen)))
+    assert [verdict for _, verdict in found] == ["fail", "pass"]
