@@ -68,7 +68,9 @@ def test_each_command_in_the_manual_parses_and_selects_something(line):
         command = command.commands[words.pop(0)]
     options = command.make_context("ledgerline", words).params
     tags, ids = " and ".join(options.get("tags") or ()), list(options.get("scenario") or ())
-    assert select(all_scenarios(), Options(tags=tags, scenario=ids), "")
+    assert select(
+        all_scenarios(), Options(tags=tags, scenario=ids, signals=options.get("signals") or ()), ""
+    )
 
 
 def test_the_files_in_the_manual_are_read(tmp_path):

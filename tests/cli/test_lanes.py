@@ -17,7 +17,7 @@ def verdicts(finished):
 
 def test_lanes_give_the_report_of_a_serial_run():
     mutant = Mutant("m", "", Edit("contracts/money.py", "minor > RISK", "minor >= RISK"))
-    chosen = ["--scenario=G1/risk-*", "--scenario=G1/a-key-*", "--scenario=G11/*"]
+    chosen = ["--scenario=G1/risk-*", "--scenario=G11/*"]
     serial, side_by_side = (judge(mutant, *chosen, f"--jobs={jobs}") for jobs in (1, 2))
     assert "2 copies" in side_by_side.stdout
     assert verdicts(side_by_side) == verdicts(serial)
@@ -25,8 +25,9 @@ def test_lanes_give_the_report_of_a_serial_run():
 
 
 def test_a_stack_with_a_fixed_port_is_judged_on_one_copy(tmp_path, cleanup):
+    port = reserve_port(cleanup)
     script = (
-        f"import runpy, socket; held = socket.create_server(('127.0.0.1', {reserve_port(cleanup)}));"
+        f"import runpy, socket; held = socket.create_server(('127.0.0.1', {port}));"
         "runpy.run_module('ledgerline_reference', run_name='__main__')"
     )
     risk = f"--service=risk=exec {shlex.join([sys.executable, '-c', script, 'risk'])}"

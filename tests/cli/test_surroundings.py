@@ -54,16 +54,15 @@ def test_files_and_variables_of_other_tools_change_nothing(env, tmp_path):
 
 
 def test_a_latin_1_terminal_gets_the_diagnosis(env, stack):
-    rename = "UPDATE categories SET name = %s WHERE id = 12 RETURNING id"
-    name = stack.stores.value("SELECT name FROM categories WHERE id = 12")
-    stack.stores.rows(rename, ["東京\t"])
+    alter = stack.stores.postgres.execute
+    alter("ALTER TABLE accounts ADD CONSTRAINT latin CHECK (holder_name !~ '東') NOT VALID")
     try:
         env |= {"PYTHONIOENCODING": "latin-1"}
-        finished = run("check", "--scenario=G1/the-categories-are-*", env=env, errors="replace")
+        finished = run("check", "--scenario=G1/holder-name-is-stored-*", env=env, errors="replace")
     finally:
-        stack.stores.rows(rename, [name])
+        alter("ALTER TABLE accounts DROP CONSTRAINT latin")
     assert finished.returncode == 1
-    assert "\\u6771" in finished.stdout and "Error" not in finished.stderr
+    assert "\\u6771" in finished.stdout and "Error" not in finished.stderr, finished.stdout
 
 
 def test_a_reader_that_leaves_does_not_change_the_exit_code(env):

@@ -74,7 +74,8 @@ class Mutant:
         for (package, name), text in self.patched_files().items():
             (folder / package / name).write_text(text)
         # A Procfile's commands run in its folder, where `-m` finds the copies first.
-        python = f"exec env -u PYTHONSAFEPATH {shlex.quote(sys.executable)}"
+        # With no certificates to read, aiohttp starts a tenth sooner.
+        python = f"exec env -u PYTHONSAFEPATH SSL_CERT_FILE=/dev/null {shlex.quote(sys.executable)}"
         procfile = folder / "Procfile"
         lines = [f"{it}: {python} -m {self.package} {it}\n" for it in SERVICES]
         procfile.write_text("".join(lines) + f"seed: {python} -m ledgerline_reference seed\n")

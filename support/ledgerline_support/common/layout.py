@@ -8,6 +8,8 @@ _INSTALLED = SUPPORT.parent / "ledgerline_suite"
 
 # Holds features/, steps/, environment.py and reference/ with the container files.
 SUITE = _INSTALLED if _INSTALLED.is_dir() else SUPPORT.parents[1]
+# Holds the suite's own copy of ledgerline_contracts.
+OWN_CONTRACTS = SUITE / "contracts"
 
 
 def package_folder(name: str) -> Path:

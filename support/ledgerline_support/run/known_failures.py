@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ledgerline_support.common.errors import unknown
+from ledgerline_support.common.rules import cited
 from ledgerline_support.common.text import meaningful_lines, safe
 
 from .results import Diagnosis, ScenarioResult
@@ -24,6 +25,15 @@ class KnownFailures:
             result.diagnosis = Diagnosis(
                 f"This passes, but {self._path}, line {line}, expects it to fail. Remove the entry."
             )
+
+    def rules(self) -> set[str]:
+        """The ids of the rules that the listed scenarios check."""
+        listed = (
+            it
+            for it in (all_scenarios() if self._entries else [])
+            if any(matches(entry, id_of(it)) for entry in self._entries)
+        )
+        return {rule for scenario in listed for rule in cited(scenario.effective_tags)}
 
     def stale(self) -> list[ScenarioResult]:
         """A failure for each entry that matches no scenario of the suite."""

@@ -13,11 +13,12 @@ from ledgerline_support.stack.parts import STORES
 from ledgerline_support.stack.stack import Stack
 from ledgerline_support.targets.target import Announce, Target
 
+from .known_failures import KnownFailures
 from .options import Options
 from .results import ScenarioResult
 from .scene import Fuzzing, Scene
 from .selection import Scenario, id_of
-from .soundness import PAYMENTS, Instances, death_of, troubles
+from .soundness import PAYMENTS, Baseline, death_of, troubles
 from .testbed import open_testbed
 from .trial import Trial
 
@@ -42,6 +43,8 @@ class Lane:
         self._target = target
         self._options = options
         self._stack_cleanup = cleanup.enter_context(ExitStack())
+        # A known failure costs only itself, even where its rule is checked after every scenario.
+        self._excused = KnownFailures(options.known_failures).rules()
         self._spoilt = self._suspect = False
         # What does not work even on a fresh stack, so that another would be no better.
         self._chronic: set[str] = set()
@@ -68,7 +71,7 @@ class Lane:
         needs_payments = any(step.step_type == "given" for step in scenario.all_steps)
         obstacle = self._no_stack or (self._no_payments if needs_payments else None)
         psutil.cpu_percent()
-        return Trial(scenario, scene, self._instances, obstacle)
+        return Trial(scenario, scene, self._baseline, obstacle)
 
     def end(self, trial: Trial, scenario: Scenario) -> Outcome:
         crowded = psutil.cpu_percent() > _CROWDED_PERCENT
@@ -111,7 +114,7 @@ class Lane:
     def _open(self, announce: Announce) -> None:
         self._testbed = open_testbed(self._target, self._options, self._stack_cleanup, announce)
         try:
-            self._instances = Instances(self.stack)
+            self._baseline = Baseline(self.stack, self._excused)
         except Failure as failure:
             raise CannotRun(self.stack.safe(f"The stack did not stay up.\n{failure}")) from None
 
@@ -144,7 +147,7 @@ class Lane:
             self.stack.start(
                 it for it in group if it in parts and parts[it].exit_code() is not None
             )
-        self._instances = Instances(self.stack)
+        self._baseline = Baseline(self.stack, self._excused)
 
 
 def _earlier(failure: Failure) -> Failure:

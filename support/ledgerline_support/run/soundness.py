@@ -9,6 +9,7 @@ from ledgerline_support.client.chaos import ChaosControl
 from ledgerline_support.common.errors import Failure, require
 from ledgerline_support.common.waiting import eventually
 from ledgerline_support.evidence.backlog import backlog
+from ledgerline_support.goals.invariants import require_invariants
 from ledgerline_support.oracle.bank import Bank
 from ledgerline_support.stack.connections import STORE_ERRORS
 from ledgerline_support.stack.parts import last_words
@@ -19,14 +20,20 @@ PAYMENTS = "payments"
 _GLANCE = 1
 
 
-class Instances:
-    """The seven processes, as last seen."""
+class Baseline:
+    """The seven processes and the rules that are always true, as last seen."""
 
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, excused: Collection[str]) -> None:
+        self._excused = excused
         self._stack = stack
         self._ids = {service: stack.health(service).instance_id for service in SERVICES}
+        # This first look only takes stock.
+        require_invariants(stack)
 
-    def require_unchanged(self, restarted: Collection[str]) -> None:
+    def require_invariants(self) -> None:
+        require_invariants(self._stack, self._excused)
+
+    def require_same_processes(self, restarted: Collection[str]) -> None:
         """Fails if a service has died, hangs, floods its log or was restarted by another hand."""
         api = self._stack.api()
         asked = {service: api.send(operations.HEALTH[service]) for service in SERVICES}

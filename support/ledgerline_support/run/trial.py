@@ -16,7 +16,7 @@ from ledgerline_support.stack.connections import STORE_ERRORS
 from .results import Diagnosis, ScenarioResult, Verdict
 from .scene import Scene
 from .selection import Scenario, goal_of, id_of, name_of
-from .soundness import Instances
+from .soundness import Baseline
 
 _ALARMING = re.compile("error|exception|panic|fatal|traceback|warn", re.IGNORECASE)
 # The longest that the other lanes are taken to hold up a call, in seconds.
@@ -25,11 +25,11 @@ _NEIGHBOURS_DELAY = 1
 
 class Trial:
     def __init__(
-        self, scenario: Scenario, scene: Scene, instances: Instances, obstacle: Failure | None
+        self, scenario: Scenario, scene: Scene, baseline: Baseline, obstacle: Failure | None
     ) -> None:
         self.scene = scene
         self._scenario = scenario
-        self._instances = instances
+        self._baseline = baseline
         # What an earlier scenario showed, and this one could not get past either.
         self.obstacle = obstacle
         self.left_damage = False
@@ -92,13 +92,15 @@ class Trial:
         if self.obstacle:
             return
         try:
-            self._instances.require_unchanged(self.scene.faults.restarted)
+            self._baseline.require_same_processes(self.scene.faults.restarted)
         finally:
             # After a miss the stack is renewed, so there is no more to learn from waiting.
             if self._verdict in ("pass", "skipped"):
                 self.scene.chaos.reset()
             elif self.scene.chaos.last_sent is not None:
                 self.scene.chaos.put(preset("clean").model_dump())
+        if self._verdict == "pass":
+            self._baseline.require_invariants()
 
     def _record(self, error: Exception, step: str, in_setup: bool) -> None:
         safe = self.scene.stack.safe
