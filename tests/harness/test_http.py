@@ -112,9 +112,12 @@ def test_a_chunked_body_breaks_off_inside_a_character():
     ],
 )
 def test_what_http_cannot_carry_is_not_sent(url, headers):
-    with recording(b"\r\n\r\n") as (address, received):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
         assert "not a valid request" in exchanged("GET", url.format(address), headers).problem
-    assert not received
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
 
 
 def test_an_answer_is_read_though_the_server_hung_up_on_the_rest_of_the_body():
@@ -134,6 +137,14 @@ def test_an_answer_is_read_though_the_server_hung_up_on_the_rest_of_the_body():
 
         http._loop.call_soon_threadsafe(hang_up_then_write)
         assert (outcome.result().problem, outcome.result().body) == ("", b"ok")
+
+
+@pytest.mark.parametrize("body", [b"-\x00\xff%s\\n'\n7", '{"é": "\\u0000%s\'"}'.encode()])
+def test_the_printed_command_sends_the_same_body(body):
+    # In place of curl, something that prints the body that it is given.
+    curl = 'curl() { if [ "$5" = --data-raw ]; then printf %s "$6"; else cat; fi; }; '
+    command = Exchange("POST", "http://x", {}, body).curl()
+    assert subprocess.check_output(["sh", "-c", curl + command]) == body
 
 
 def test_a_refused_connection_is_named():

@@ -50,9 +50,14 @@ class Exchange:
         words = ["curl", "-i", "-X", self.method, self.url]
         for name, value in self.request_headers.items():
             words += ["-H", f"{name}: {value}" if value else f"{name};"]
-        if self.request_body is not None:
-            words += ["--data-raw", _text(self.request_body, 1200)]
-        return shlex.join(words)
+        if self.request_body is None:
+            return shlex.join(words)
+        if self.request_body.decode(errors="surrogateescape").isprintable():
+            return shlex.join([*words, "--data-raw", _text(self.request_body, 1200)])
+        # A command line cannot hold NUL, and a report no byte outside UTF-8.
+        octal = re.sub(rb"[^ -~]|[%\\]|^-", lambda it: b"\\%03o" % ord(it[0]), self.request_body)
+        printf = shlex.join(["printf", _text(octal, 1200)])
+        return f"{printf} | {shlex.join([*words, '--data-binary', '@-'])}"
 
     def __str__(self) -> str:
         answer = self.problem or f"{self.status} {self.media_type} {_text(self.body, 600)}"

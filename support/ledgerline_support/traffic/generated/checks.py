@@ -62,8 +62,10 @@ def _objection(case: Case[Any], response: Response, names: list[str]) -> str:
         case.validate_response(response, checks=[getattr(checks, name) for name in names])
     except FailureGroup as group:
         lines = str(group.exceptions[0]).splitlines()
-        kept = [it.strip() for it in lines if it and not it.startswith("Expected:")]
-        return " ".join(kept) or "it objects"
+        kept = [
+            it.strip() for it in lines if it and not it.startswith(("Expected:", "Invalid data"))
+        ]
+        return "; ".join(kept) or "it objects"
     return ""
 
 
