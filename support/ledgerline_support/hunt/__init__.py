@@ -1,1 +1,1 @@
-"""A round of the hunt: a hidden fault, its complaint, hints and a grade."""
+"""The hunt: a hidden fault, a complaint, and a grade. Its source is a spoiler."""

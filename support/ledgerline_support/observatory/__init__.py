@@ -1,1 +1,1 @@
-"""Keeps telemetry, and shows it on a page and in a terminal."""
+"""Keeps a stack's telemetry, and shows it on a page and in a terminal."""

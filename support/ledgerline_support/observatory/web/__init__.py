@@ -1,0 +1,1 @@
+"""The page, and the calls that the commands make."""
