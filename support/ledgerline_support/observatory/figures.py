@@ -28,6 +28,7 @@ class Scale:
     write: Callable[[float], str]
     factor: float
     step: float
+    falls_too: bool = False
 
 
 RATE = Scale(lambda it: f"{number(it)}/s", 1.6, 1)
@@ -36,7 +37,7 @@ TYPICAL = Scale(duration, 1.7, 3)
 # A tail rests on a few requests, and moves much by chance.
 TAIL = Scale(duration, 3, 30)
 CALLS = Scale(number, 1.5, 0.5)
-PLAIN = Scale(number, 2, 2)
+PLAIN = Scale(number, 2, 2, falls_too=True)
 _BYTES = Scale(
     lambda it: f"{number(it / 2**20)} MiB" if it >= 2**20 else f"{it:,.0f} B", 1.05, 2**21
 )
@@ -61,14 +62,17 @@ class Change:
     def stands_out(self) -> bool:
         if self.before is None or self.now is None:
             return False
-        return self.now >= max(self.before * self.scale.factor, self.before + self.scale.step)
+        low, high = self.before, self.now
+        if self.scale.falls_too:
+            low, high = sorted((low, high))
+        return high >= max(low * self.scale.factor, low + self.scale.step)
 
     @property
     def rise(self) -> str:
         return (
             f"up {number(self.now / self.before)}\N{MULTIPLICATION SIGN}"
             if self.before and self.now
-            else "is new"
+            else "up from 0"
         )
 
     @property

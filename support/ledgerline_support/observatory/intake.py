@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -89,7 +91,7 @@ class Intake:
                 if value not in columns and name not in _SHOWN_ELSEWHERE
             }
             yield {
-                "time": record.time // 1000,
+                "time": _written_at(record),
                 "service": service,
                 "level": shorten(record.level, 20),
                 "message": shorten(record.message, _LONGEST_TEXT),
@@ -127,6 +129,15 @@ class Intake:
             row["value"] = new.value / new.observations if new.observations else None
             row["buckets"] = [{"up_to": it, "count": n} for it, n in new.buckets.items() if n > 0]
         return row if row["increase"] or not last else None
+
+
+def _written_at(record: LogRecord) -> int:
+    """A line is read a little after it is written, which is enough to upset a trace's order."""
+    with suppress(ValueError, OverflowError):
+        stated = datetime.fromisoformat(conventions.first(record.attributes, "time", "timestamp"))
+        if abs(stated.timestamp() - record.time / 1e9) < 5:
+            return round(stated.timestamp() * 1e6)
+    return record.time // 1000
 
 
 def _since(last: _Total, total: _Total) -> _Total:

@@ -37,7 +37,7 @@ def gauges(reader: Reader, service: str = "") -> list[Metric]:
 
 
 def metrics(reader: Reader, service: str = "", kind: str = "") -> list[Metric]:
-    """Those that rose come first."""
+    """Those that moved come first."""
     rows = reader.rows(
         f"""SELECT name, service, kind, any_value(unit) AS unit, period, CASE kind
             WHEN 'gauge' THEN sum(mean) WHEN 'counter' THEN sum(increase) / seconds(period)

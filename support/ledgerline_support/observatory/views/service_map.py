@@ -9,15 +9,18 @@ from .vitals import VITALS, Vitals
 
 OUTSIDE = ""
 MOST_EDGES = 40
+# Stands for a parent span that has not arrived.
+_UNKNOWN = "?"
 
 # A call is timed by its caller where it can be, since a callee does not see its own queue.
 _EDGES = f"""
 WITH callers AS (
     SELECT span_key, service, kind, duration_ms FROM keyed.spans
     WHERE time BETWEEN getvariable('before_since') AND getvariable('now_until')
-        AND (kind = 'producer' OR kind = 'client' AND store IS NULL)
+        AND store IS DISTINCT FROM 'postgres' AND kind <> 'consumer'
 ), calls AS (
-    SELECT coalesce(caller.service, '') AS source, callee.service AS target, period, failed,
+    SELECT coalesce(caller.service, if(parent_id IS NULL, '{OUTSIDE}', '{_UNKNOWN}')) AS source,
+        callee.service AS target, period, failed,
         CASE callee.kind WHEN 'consumer' THEN 'event' ELSE 'request' END AS way,
         CASE WHEN callee.kind = 'server' AND caller.kind = 'client' THEN caller.duration_ms
             ELSE callee.duration_ms END AS duration_ms
@@ -42,6 +45,14 @@ class Edge:
 
 
 def edges(reader: Reader) -> list[Edge]:
-    found = compared(reader.rows(_EDGES), "source", "target", "way")[:MOST_EDGES]
-    made = [Edge(it["source"], it["target"], it["way"], Vitals.of(it)) for it in found]
+    rows = reader.rows(_EDGES)
+    # The rows come busiest first. A few stragglers are no caller, but a service's main source is.
+    main_source = {row["target"]: row["source"] for row in reversed(rows)}
+    kept = [it for it in rows if it["source"] != _UNKNOWN or main_source[it["target"]] == _UNKNOWN]
+    made = [
+        Edge(it["source"].replace(_UNKNOWN, OUTSIDE), it["target"], it["way"], Vitals.of(it))
+        for it in compared(kept, "source", "target", "way")[:MOST_EDGES]
+        # Such as the probes with which a stack starts.
+        if it.now or it.before["rate"] >= 1
+    ]
     return sorted(made, key=lambda edge: (edge.source, edge.target, edge.way))

@@ -93,7 +93,7 @@ def over_time(reader: Reader, scope: Scope) -> tuple[list[Line], list[Line]]:
 
 
 def steps(reader: Reader, scope: Scope) -> list[Step]:
-    """From an even sample of the requests, if they are many."""
+    """From an even sample of the requests, if they are many. What rose comes first."""
     rows = scope.rows(
         reader,
         f"""WITH requests AS MATERIALIZED (
@@ -125,7 +125,7 @@ def steps(reader: Reader, scope: Scope) -> list[Step]:
     )
     found = compared(rows, "operation")[:20]
     ids = _trace_ids(reader, [int(it["example"]) for it in found])
-    return [
+    made = [
         Step(
             it["operation"],
             it.count("calls", CALLS),
@@ -135,6 +135,7 @@ def steps(reader: Reader, scope: Scope) -> list[Step]:
         )
         for it in found
     ]
+    return sorted(made, key=lambda it: not (it.calls.stands_out or it.spent.stands_out))
 
 
 def traces(reader: Reader, scope: Scope) -> dict[str, list[Row]]:

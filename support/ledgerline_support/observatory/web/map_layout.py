@@ -9,7 +9,7 @@ from statistics import fmean
 from ledgerline_support.observatory.views.service_map import OUTSIDE, Edge
 
 NODE_WIDTH, LABEL_WIDTH, _OUTSIDE_WIDTH, _GAP = 78, 104, 10, 22
-_HEIGHTS = {"node": 50, "label": 44, "bend": 14}
+_HEIGHTS = {"node": 50, "label": 48, "bend": 14}
 
 
 @dataclass(eq=False)

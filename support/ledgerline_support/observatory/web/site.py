@@ -12,7 +12,6 @@ from markupsafe import Markup
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from ledgerline_contracts import SERVICES
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.observatory import figures, queries, schema, terminal
 from ledgerline_support.observatory.observatory import Observatory
@@ -48,7 +47,12 @@ class Site:
             lstrip_blocks=True,
         )
         self.templates.globals |= {"link": _link, "plot": plots.plot, "figures": figures}
-        self.templates.filters |= {"duration": figures.duration, "clock": plots.clock, "hue": _hue}
+        self.templates.filters |= {
+            "duration": figures.duration,
+            "clock": plots.clock,
+            "hue": plots.hue,
+            "hues": plots.hues,
+        }
         # Draws something beside every page, given that page's facts.
         self.aside: Callable[[Facts], Markup] | None = None
         self.routes: list[Route] = [
@@ -113,7 +117,7 @@ def _overview(reader: Reader, words: Words) -> Facts:
         "map": map_layout.lay_out(edges),
         "stores": {edge.target for edge in edges if edge.way == "store"},
         "operations": work.operations(reader, work.Scope()),
-        "risen": [it for it in metrics.gauges(reader) if it.level.stands_out],
+        "moved": [it for it in metrics.gauges(reader) if it.level.stands_out],
     }
 
 
@@ -125,7 +129,7 @@ def _service(reader: Reader, words: Words) -> Facts:
         "scope": scope,
         "vitals": work.vitals(reader, scope),
         "over_time": work.over_time(reader, scope),
-        "operations": work.operations(reader, work.Scope(scope.service)),
+        "operations": [] if scope.operation else work.operations(reader, scope),
         "steps": work.steps(reader, scope),
         "traces": work.traces(reader, scope),
         "gauges": gauges,
@@ -138,7 +142,14 @@ def _service(reader: Reader, words: Words) -> Facts:
 
 
 def _trace(reader: Reader, words: Words) -> Facts:
-    return {"trace": waterfall.waterfall(reader, words.get("id", ""))}
+    """The trace with an `id`, or else one of an operation that is `typical` of a period."""
+    trace_id = words.get("id", "")
+    if (period := words.get("typical")) in ("before", "now"):
+        scope = work.Scope(words.get("name", ""), words.get("operation", ""))
+        if not (typical := work.traces(reader, scope)[period]):
+            raise CannotRun(f"There is no such trace in the period called {period}.")
+        trace_id = typical[0]["trace_id"]
+    return {"trace": waterfall.waterfall(reader, trace_id)}
 
 
 def _metrics(reader: Reader, words: Words) -> Facts:
@@ -173,8 +184,3 @@ def _link(context: jinja2.runtime.Context, path: str, **words: object) -> str:
     given = {"last": context["words"].get("last")} | words
     query = urlencode({name: value for name, value in given.items() if value})
     return f"{path}?{query}" if query else path
-
-
-def _hue(service: str) -> str:
-    """The class that gives a service the same colour in every view."""
-    return f"hue-{SERVICES.index(service)}" if service in SERVICES else "hue-7"
