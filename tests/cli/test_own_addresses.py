@@ -88,7 +88,12 @@ def test_a_wrapper_that_replaces_an_address_is_stopped(start, owners):
 
 @pytest.mark.parametrize(
     ("services", "variable"),
-    [(["ledger"], "POSTGRES_DSN"), (["risk"], "REDIS_URL"), (["gateway", "ledger"], "LEDGER_URL")],
+    [
+        (["ledger"], "POSTGRES_DSN"),
+        (["sanctions"], "POSTGRES_DSN"),
+        (["risk"], "REDIS_URL"),
+        (["gateway", "ledger"], "LEDGER_URL"),
+    ],
 )
 def test_a_program_that_overrides_an_address_itself_is_refused(start, owners, services, variable):
     owners(variable)

@@ -56,6 +56,16 @@ def absent_from_redis(stack: Stack, instances: dict[Service, str]) -> list[Servi
     return [] if wait_until(lambda: not absent(), _CONNECT_SECONDS) else absent()
 
 
+def named_in_postgres(stack: Stack, instance: str) -> bool:
+    return bool(
+        stack.stores.value(
+            "SELECT true FROM pg_stat_activity"
+            " WHERE datname = current_database() AND application_name = %s",
+            [instance],
+        )
+    )
+
+
 def require_connected(stack: Stack, instances: dict[Service, str]) -> None:
     absent = absent_from_redis(stack, instances)
     require(
@@ -67,11 +77,7 @@ def require_connected(stack: Stack, instances: dict[Service, str]) -> None:
     # A read makes ledger open a connection, if its pool had none.
     stack.api().call(operations.GET_ACCOUNT, id=stack.manifest.probe_account_id)
     require(
-        stack.stores.value(
-            "SELECT true FROM pg_stat_activity"
-            " WHERE datname = current_database() AND application_name = %s",
-            [instances["ledger"]],
-        ),
+        named_in_postgres(stack, instances["ledger"]),
         "ledger is a client of the database at POSTGRES_DSN, with its instance id as its name",
         "no such connection",
         "the application_name of ledger's Postgres connections",

@@ -17,9 +17,10 @@ import psycopg
 from ledgerline_contracts import Service, operations
 from ledgerline_contracts.operations import Operation
 from ledgerline_contracts.services import url_variable
+from ledgerline_support.client.api import Request
 from ledgerline_support.common.errors import CannotRun, Failure
 
-from .identity import absent_from_redis
+from .identity import absent_from_redis, named_in_postgres
 from .insides import Address, Insides
 from .stack import Stack
 
@@ -33,6 +34,11 @@ _READS: list[tuple[Operation[Any], Operation[Any]]] = [
     (operations.LEDGER_GET_ACCOUNT, operations.GET_ACCOUNT),
     (operations.INSIGHTS_READ, operations.INSIGHTS),
     (operations.NOTIFIER_READ, operations.NOTIFICATIONS),
+]
+# Those of the services that use Postgres and know no accounts.
+_OTHER_READS: list[tuple[Operation[Any], Request]] = [
+    (operations.FX_RATES, {}),
+    (operations.SANCTIONS_SCREEN, {"body": {"merchant_name": "Corner Shop"}}),
 ]
 
 
@@ -53,6 +59,12 @@ def require_own_addresses(stack: Stack, started: Collection[Service]) -> None:
         raise CannotRun(f"The stack did not stay up.\n{failure}") from None
     for service in absent_from_redis(stack, instances):
         _require_link(stack, service, "redis")
+    for read, request in _OTHER_READS:
+        if read.service in started:
+            # This makes it open a connection, if its pool had none.
+            stack.api().send(read, **request).future.result()
+            if not named_in_postgres(stack, instances[read.service]):
+                _require_link(stack, read.service, "postgres")
     with _marked_account(stack) as marked:
         for direct, public in _READS:
             if direct.service not in started:

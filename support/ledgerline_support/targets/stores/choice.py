@@ -23,14 +23,19 @@ def settled(choice: StoreChoice, announce: Callable[[str], None]) -> StoreChoice
     """The choice with `auto` decided, and with the images at hand if it needs any."""
     if choice.kind == "native":
         return choice
-    from ledgerline_support.targets.control.containers import engine, engine_errors, require_images
+    from ledgerline_support.targets.control.containers import (
+        engine,
+        engine_errors,
+        require_images,
+        require_shared_network,
+    )
 
     images = [choice.postgres_image, choice.redis_image]
     if choice.kind == "docker":
         require_images(images, announce)
         return choice
     try:
-        engine()
+        require_shared_network()
     except CannotRun as error:
         _say_once(_note(str(error)), f"{error} Using native stores.", announce)
         return replace(choice, kind="native")
