@@ -14,13 +14,14 @@ Feature: Really seven services
   @rule.service.separate
   Scenario: Stopping any one leaves the other six answering
     When each service in turn is frozen
-    Then it fell silent while the other six answered as the same instances
+    Then the number of services that fall silent with another is 0
 
   @rule.start.any-order @rule.health.instance-id
   Scenario: Each service starts while all the others are away
     Given a funded account
     When all seven are killed, and each is started while the other six are dead or frozen
-    Then each served a call of its own, as a new instance
+    Then the number of services that do not serve alone is 0
+    And the number of services that keep their instance id is 0
     And all calls succeed again within 10 s
     And the books reconcile
 

@@ -27,7 +27,8 @@ Feature: No observability yet
   @rule.bare.no-trace-header
   Scenario: No answer or event carries a trace header
     When a payment is made and every service is asked for its health, under a caller's trace
-    Then no answer and no stream entry has a trace header
+    Then the number of trace headers in answers is 0
+    And the number of trace headers in events is 0
 
   @rule.bare.no-exporter
   Scenario: No service exports telemetry

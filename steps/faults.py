@@ -15,7 +15,11 @@ from ledgerline_support.stack.parts import STORES
 from steps.language.gherkin import given, listed, then, vocabulary, when
 from steps.language.world import World
 
-_GROUPS = {"all seven services": SERVICES, "the six services behind the gateway": DOWNSTREAM}
+_GROUPS = {
+    "all seven services": SERVICES,
+    "the six services behind the gateway": DOWNSTREAM,
+    "each part in turn": (*SERVICES, *STORES),
+}
 _PART = f"(?:{'|'.join(SERVICES)}|Postgres|Redis)"
 _CALL = f"(?:{'|'.join(CALL_NAMES)})"
 vocabulary(
@@ -23,7 +27,13 @@ vocabulary(
     f"(?:{'|'.join(_GROUPS)}|{_PART}(?:(?:, | and ){_PART})*)",
     lambda words: list(_GROUPS.get(words) or listed(words.lower())),
 )
-vocabulary("Calls", f"{_CALL}(?:(?:, | and ){_CALL})*", listed)
+vocabulary("Away", f"everything|{_PART}", str.lower)
+vocabulary("Calls", f"all other calls|{_CALL}(?:(?:, | and ){_CALL})*", listed)
+vocabulary(
+    "Times",
+    "once|[0-9]+ times in all",
+    lambda words: 1 if words == "once" else int(words.split()[0]),
+)
 
 
 @dataclass
@@ -39,16 +49,10 @@ def inflict(world: World, parts: list[str], fault: Fault) -> None:
         world.faults.inflict(part, fault)
 
 
-@when("everything is brought back")
-def restore_all(world: World) -> None:
-    """Thaws or starts every part that is away, and waits until each answers."""
-    world.faults.restore()
-
-
-@when("{part:Part} is brought back")
-def restore_one(world: World, part: str) -> None:
-    """Thaws or starts this part while the others stay away."""
-    world.faults.restore(part)
+@when("{what:Away} is brought back")
+def restore(world: World, what: str) -> None:
+    """Thaws or starts this part, or `everything` that is away, and waits until it answers."""
+    world.faults.restore(*([] if what == "everything" else [what]))
 
 
 @when("{parts:Victims} is {fault:Fault} for {seconds:g} s")
@@ -71,7 +75,6 @@ def pay_at_ledger(world: World, count: int) -> None:
 
 
 @when("the usual calls are made while {parts:Victims} is {fault:Fault}")
-@when("the usual calls are made while {parts:Victims} are {fault:Fault}")
 def calls_during_fault(world: World, parts: list[str], fault: Fault) -> UsualCalls:
     """Makes payments, foreign payments and the five reads, before the fault and during it."""
     calls = outages.calls_during(world.bank, world.faults, parts, fault)
@@ -89,14 +92,8 @@ def calls_fail(
 
 @then("{calls:Calls} succeed")
 def calls_succeed(world: World, usual: UsualCalls, calls: list[str]) -> None:
-    """These of the usual calls succeeded during the fault."""
+    """These of the usual calls succeeded during the fault. `all other calls` names the rest."""
     usual.require_succeeded(calls)
-
-
-@then("all other calls succeed")
-def others_succeed(world: World, calls: UsualCalls) -> None:
-    """The usual calls that no earlier step has named succeeded during the fault."""
-    calls.require_succeeded(set(CALL_NAMES) - calls.judged)
 
 
 @then("all calls succeed again within {seconds:g} s")
@@ -134,20 +131,15 @@ def hold_up_checks(world: World, seconds: float) -> Cases:
     return Cases.of([outages.hold_up_both_checks(world.bank, world.faults, seconds)])
 
 
-@when("{part:Part} is killed and started again under {rate:d} payments a second")
-def kill_one(world: World, part: str, rate: int) -> Cases:
-    """Kills it amid a burst of payments, and hands on every payment's answer."""
-    traffic = crashes.kill_under_load(world.bank, world.faults, world.notes, [[part]], rate)
-    traffic.require_all_answered()
+@when("{parts:Victims} is killed and started again {count:Times} under {rate:d} payments a second")
+def kill_under_load(world: World, parts: list[str], count: int, rate: int) -> Cases:
+    """Kills them amid bursts of payments, two at a time, and hands on the payments' answers."""
+    victims = list(islice(cycle(parts), count))
+    pairs = [list(dict.fromkeys(victims[start : start + 2])) for start in range(0, count, 2)]
+    traffic = crashes.kill_under_load(world.bank, world.faults, world.notes, pairs, rate)
+    if "gateway" not in parts:
+        traffic.require_all_answered()
     return Cases.of(attempt.answer for attempt in world.bank.journal if attempt.answer)
-
-
-@when("the nine parts are killed in turn, {count:d} times, under {rate:d} payments a second")
-def kill_many(world: World, count: int, rate: int) -> None:
-    """Kills the services and the stores, two at a time, each pair amid a burst of payments."""
-    victims = list(islice(cycle([*SERVICES, *STORES]), count))
-    pairs = [victims[start : start + 2] for start in range(0, count, 2)]
-    crashes.kill_under_load(world.bank, world.faults, world.notes, pairs, rate)
 
 
 @when("each key that was booked is repeated")

@@ -1,16 +1,26 @@
 """Connections that break while both ends live, and schedules of faults."""
 
+from collections.abc import Callable
+
 from ledgerline_contracts import SERVICES, Service
 from ledgerline_support.client.cases import Cases
-from ledgerline_support.common.errors import require
 from ledgerline_support.goals.containment import link_faults, ordeal, schedules, wear
 from ledgerline_support.goals.containment.redelivery import Unreadable
+from ledgerline_support.oracle.books import Books
+from ledgerline_support.stack.faults import Faults
 from ledgerline_support.stack.links import LINK_FAULTS, LinkFault
 from steps.language.gherkin import given, listed, then, vocabulary, when
 from steps.language.world import World
 
 _SERVICE = f"(?:{'|'.join(SERVICES)})"
 _FAULT = f"(?:{'|'.join(LINK_FAULTS)})"
+_DROPS: dict[str, Callable[[Books, Faults], Cases | Unreadable | None]] = {
+    "the gateway's reply to a payment, which is then repeated with its key": link_faults.lose_reply,
+    "in turn each reply from Postgres to a consumer's write": link_faults.lose_each_reply,
+    "the reply in which Redis hands each consumer an event": link_faults.lose_delivery,
+    "each consumer's request to set an unreadable entry aside": link_faults.lose_dead_letter,
+}
+vocabulary("Message", "|".join(_DROPS))
 vocabulary("Callers", f"{_SERVICE}(?:(?:, | and ){_SERVICE})*", listed)
 vocabulary("LinkFaults", f"{_FAULT}(?:(?:, | and ){_FAULT})*", listed)
 vocabulary("Keyed", "a|no", lambda word: word == "a")
@@ -37,31 +47,10 @@ def lose_commit(world: World, keyed: bool) -> Cases:
     return cases
 
 
-@when("each reply that a consumer gets from Postgres for an event is dropped in turn")
-def lose_each_reply(world: World) -> None:
-    """Makes payments, and drops the first reply at the first, the second at the next, and so on."""
-    dropped = link_faults.lose_each_reply_from_postgres(world.books, world.faults)
-    world.notes.evidence.append(f"replies from Postgres dropped: {dropped}")
-
-
-@when("the reply in which Redis hands each consumer an event is dropped")
-def lose_delivery(world: World) -> None:
-    """Leaves an entry pending that the consumer has never seen."""
-    link_faults.lose_delivery(world.books, world.faults)
-
-
-@when("each consumer's request to set an unreadable entry aside is dropped")
-def lose_dead_letter(world: World) -> Unreadable:
-    """Adds such an entry, and drops the first request that names ledgerline:dead."""
-    return Unreadable(link_faults.lose_dead_letter(world.books, world.faults))
-
-
-@when("the gateway's reply to a payment is dropped, and the payment is repeated with its key")
-def lose_reply(world: World) -> Cases:
-    """Hands on the answer to the repeat."""
-    committed, repeat = link_faults.lose_reply(world.books)
-    require(committed, "the payment is committed before its reply is sent", "it is not")
-    return Cases.of([repeat])
+@when("a link drops {message:Message}")
+def drop(world: World, message: str) -> Cases | Unreadable | None:
+    """Drops a message that the suite first provokes, and closes its connection."""
+    return _DROPS[message](world.books, world.faults)
 
 
 @when("{count:d} payments with keys wait for a lock, and {mishap:Mishap}")

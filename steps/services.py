@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from ledgerline_contracts import SERVICES, deadlines, operations
 from ledgerline_support.client.cases import Cases
-from ledgerline_support.common.errors import Skipped, require
+from ledgerline_support.common.errors import Failure, Skipped, require
+from ledgerline_support.common.figures import Figure, Figures
 from ledgerline_support.common.text import shorten
 from ledgerline_support.common.waiting import eventually
 from ledgerline_support.goals.services.separation import LoneStarts, Separation
@@ -22,6 +25,15 @@ TRACE_HEADER = re.compile(
     re.IGNORECASE,
 )
 CALLERS_TRACE = {"traceparent": f"00-{'1' * 32}-{'2' * 16}-01"}
+
+
+def _breaches(check: Callable[[], None]) -> Figure:
+    """Keeps the failure's margin, since a stall of the host can cause a silence."""
+    try:
+        check()
+    except Failure as failure:
+        return replace(Figure.of_breaches(check), margin=failure.margin)
+    return Figure(0)
 
 
 @when("every service is asked for its health")
@@ -50,28 +62,24 @@ def connections_named(world: World) -> None:
 
 
 @when("each service in turn is frozen")
-def freeze_each(world: World) -> Separation:
-    """Asks all seven for their health while each is frozen."""
-    return Separation.take(world.faults)
-
-
-@then("it fell silent while the other six answered as the same instances")
-def others_answered(world: World, separation: Separation) -> None:
-    """No service shares a process with another, or needs another for its health."""
-    separation.require_only_victim_silent()
+def freeze_each(world: World) -> Figures:
+    """Gives the `number of services that fall silent with another`, or answer for a frozen one."""
+    breaches = _breaches(Separation.take(world.faults).require_only_victim_silent)
+    return Figures({"number of services that fall silent with another": breaches})
 
 
 @when("all seven are killed, and each is started while the other six are dead or frozen")
-def start_each_alone(world: World) -> LoneStarts:
-    """Starts callers before what they call, and gives each a call that needs no other."""
-    return LoneStarts.take(world.bank, world.faults)
-
-
-@then("each served a call of its own, as a new instance")
-def served_alone(world: World, starts: LoneStarts) -> None:
-    """Each started within 60 s, answered that call, and gave a new instance id."""
-    starts.require_all_served()
-    starts.require_new_instances()
+def start_each_alone(world: World) -> Figures:
+    """Gives the `number of services that` `do not serve alone` and `keep their instance id`."""
+    starts = LoneStarts.take(world.bank, world.faults)
+    return Figures(
+        {
+            "number of services that do not serve alone": _breaches(starts.require_all_served),
+            "number of services that keep their instance id": _breaches(
+                starts.require_new_instances
+            ),
+        }
+    )
 
 
 @then("no line in any service's log is a JSON object")
@@ -87,25 +95,24 @@ def no_json_logs(world: World) -> None:
 
 
 @when("a payment is made and every service is asked for its health, under a caller's trace")
-def calls_under_a_trace(world: World) -> Cases:
-    """Sends these calls with a `traceparent` header."""
+def calls_under_a_trace(world: World) -> Figures:
+    """Sends `traceparent`, and gives the `number of trace headers in` `answers` and `events`."""
     payment = world.bank.pay(world.bank.payload(world.account), headers=CALLERS_TRACE)
     await_published(world.books, [payment.data])
     health = [world.api.call(it, headers=CALLERS_TRACE) for it in operations.HEALTH.values()]
-    return Cases.of([payment, *health])
-
-
-@then("no answer and no stream entry has a trace header")
-def no_trace_headers(world: World, cases: Cases) -> None:
-    """None has a header or field of W3C, B3, Jaeger, AWS, Google, Datadog or Sentry."""
-    for answer in cases.answers:
-        headers = answer.exchange.headers
-        for text in [*headers, headers.get("server-timing", "")]:
-            if TRACE_HEADER.search(text):
-                raise answer.failure("with no trace header", text, "--instrumented")
-    for fields in world.stream.entries:
-        found = TRACE_HEADER.search(json.dumps(fields))
-        require(not found, "ledger's events carry no trace context", fields, "--instrumented")
+    in_answers = [
+        f"{text} from {answer.operation.service}"
+        for answer in Cases.of([payment, *health]).answers
+        for text in [*answer.exchange.headers, answer.exchange.headers.get("server-timing", "")]
+        if TRACE_HEADER.search(text)
+    ]
+    in_events = [it for it in world.stream.entries if TRACE_HEADER.search(json.dumps(it))]
+    return Figures(
+        {
+            "number of trace headers in answers": Figure.counting(in_answers, "--instrumented"),
+            "number of trace headers in events": Figure.counting(in_events, "--instrumented"),
+        }
+    )
 
 
 @then("no process has called the OTLP endpoint, and no container has an exporter configured")

@@ -7,7 +7,7 @@ Feature: Crashes
 
   @rule.pay.durable @rule.key.durable @rule.key.settles
   Scenario Outline: Killing <part> under load loses and doubles nothing
-    When <part> is killed and started again under 60 payments a second
+    When <part> is killed and started again once under 60 payments a second
     And each key that was booked is repeated
     Then each gets <answer>
     And the books reconcile
@@ -22,7 +22,7 @@ Feature: Crashes
 
   @slow @rule.pay.durable @rule.key.durable @rule.outage.recovery
   Scenario: A hundred kills under load lose and double nothing
-    When the nine parts are killed in turn, 104 times, under 60 payments a second
+    When each part in turn is killed and started again 104 times in all under 60 payments a second
     And each key that was booked is repeated
     Then the books reconcile
 

@@ -7,7 +7,7 @@ Feature: Lost, repeated and unreadable messages
 
   @rule.key.settles
   Scenario: A payment whose reply was lost is settled by its key
-    When the gateway's reply to a payment is dropped, and the payment is repeated with its key
+    When a link drops the gateway's reply to a payment, which is then repeated with its key
     Then it gets 201
     And the books reconcile
 

@@ -42,9 +42,9 @@ Feature: Broken connections
   Scenario: A consumer applies each event once, whichever of its connections breaks
     Given a funded account
     And a proxy on every link from insights and notifier
-    When each reply that a consumer gets from Postgres for an event is dropped in turn
-    And the reply in which Redis hands each consumer an event is dropped
-    And each consumer's request to set an unreadable entry aside is dropped
+    When a link drops in turn each reply from Postgres to a consumer's write
+    And a link drops the reply in which Redis hands each consumer an event
+    And a link drops each consumer's request to set an unreadable entry aside
     Then the books reconcile
     And each consumer has copied each unreadable entry to ledgerline:dead
 

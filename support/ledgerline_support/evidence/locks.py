@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import LiteralString, NamedTuple
 
+from psycopg.errors import InsufficientPrivilege
 from psycopg.sql import SQL, Composed, Identifier, Literal
 
 from ledgerline_contracts import Account, sql
+from ledgerline_support.common.errors import Skipped
 from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.stack.connections import Connections, connect
 from ledgerline_support.stack.stack import Stack
@@ -119,7 +121,10 @@ def commit_gate(stack: Stack, account: Account) -> Iterator[Callable[[], Held]]:
     )
     # Postgres drops a temporary function, and so the trigger, even if the suite is killed.
     with closing(connect(stack.addresses.postgres_dsn)) as owner:
-        owner.execute(gate.format(name=name, lock=lock, account=account.id))
+        try:
+            owner.execute(gate.format(name=name, lock=lock, account=account.id))
+        except InsufficientPrivilege:
+            raise Skipped("This needs POSTGRES_DSN's user to own the table transactions.") from None
         try:
             yield lambda: _holding(stack, SQL("SELECT pg_advisory_xact_lock({})").format(lock))
         finally:

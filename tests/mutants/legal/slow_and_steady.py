@@ -13,15 +13,11 @@ from tests.mutants.catalogue.places import (
 )
 from tests.mutants.mutant import Edit, Variation, before
 
-STREAM_WORK = (
-    "G3/each-* G3/bookings-that-* G3/the-* G3/a-consumer-* G3/an-* G3/while-* G3/a-running-*"
-    " G9/events-that-* G9/a-crash-between-* G9/a-consumer-* G9/an-* G9/a-short-schedule-*"
-)
-
 VARIATIONS = [
     Variation(
         "outbox-polled-every-2-s",
-        f"{STREAM_WORK} G9/ledger-books-*",
+        "G3/each-* G3/bookings-that-* G3/while-insights-* G9/events-that-* G9/a-crash-between-*"
+        " G9/a-consumer-whose-* G9/an-event-that-overtakes-* G9/ledger-books-*",
         Edit(
             OUTBOX, "await asyncio.wait_for(self._news.wait(), timeout=1)", "await asyncio.sleep(2)"
         ),
@@ -44,7 +40,7 @@ VARIATIONS = [
     ),
     Variation(
         "pending-entries-claimed-after-4-idle-seconds",
-        f"{STREAM_WORK} G9/killing-insights-* G9/killing-redis-*",
+        "G9/a-consumer-* G9/a-crash-between-* G9/killing-insights-* G9/a-short-schedule-*",
         Edit(CONSUMER, NAME, "self._group, str(os.getpid()), {"),
         Edit(
             CONSUMER,
@@ -55,8 +51,7 @@ VARIATIONS = [
     ),
     Variation(
         "consumer-handles-52-events-a-second",
-        "G3/a-consumer-* G3/the-stream-* G9/events-that-* G9/a-consumer-that-dies-*"
-        " G9/killing-insights-* G9/payments-leave-* G9/an-unreadable-* G9/a-short-schedule-*",
+        "G3/a-consumer-* G9/events-that-* G9/a-consumer-that-dies-* G9/an-unreadable-*",
         before(
             CONSUMER,
             HANDLE,
@@ -66,8 +61,8 @@ VARIATIONS = [
     ),
     Variation(
         "background-work-backs-off-up-to-4-s",
-        "G9/a-consumer-* G9/a-crash-between-* G9/events-that-* G3/a-running-* G9/killing-redis-*"
-        " G9/ledger-books-* G9/a-short-schedule-* G9/the-services-come-back-*",
+        "G3/a-running-* G9/a-consumer-whose-* G9/a-consumer-applies-* G9/ledger-books-*"
+        " G9/the-services-come-back-to-redis-*",
         Edit(RUNTIME, 'last_problem = ""', 'last_problem, pause, failed_at = "", 0, 0'),
         Edit(
             RUNTIME,

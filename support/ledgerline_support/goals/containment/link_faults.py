@@ -13,7 +13,6 @@ from ledgerline_support.client.api import new_key
 from ledgerline_support.client.cases import Cases, require_answer
 from ledgerline_support.common.errors import Inconclusive, Skipped, require
 from ledgerline_support.common.waiting import eventually, wait_until
-from ledgerline_support.evidence.stream import Fields
 from ledgerline_support.oracle.bank import Bank
 from ledgerline_support.oracle.books import Books
 from ledgerline_support.stack.connections import Connections
@@ -23,6 +22,7 @@ from ledgerline_support.stack.links import Link, LinkFault, Trap
 from .backlogs import await_idle
 from .outages import require_recovery
 from .payments import NamedCalls, Sent, book_while_recovering, is_committed
+from .redelivery import Unreadable
 
 _TRIES = 3
 # More replies than a consumer needs from Postgres for one event.
@@ -45,14 +45,16 @@ def link_to(bank: Bank, service: Service) -> Link:
     return Link(bank.api.urls[service])
 
 
-def lose_reply(books: Books) -> tuple[bool, Answer[Booking]]:
-    """Whether a payment was committed when its reply was dropped, and the answer to its repeat."""
+def lose_reply(books: Books, _: Faults) -> Cases:
+    """Drops the gateway's reply to a payment, and returns the answer to its repeat."""
     bank = books.bank
     [payload], key = bank.purchases(bank.account, 1), new_key()
     with link_to(bank, "gateway") as link:
         link.arm(Trap("drops the reply"))
         bank.send(payload, key=key, via=link.url).pending.future.result()
-    return is_committed(books.stores, payload), bank.pay(payload, key=key)
+    committed = is_committed(books.stores, payload)
+    require(committed, "the payment is committed before its reply is sent", "it is not")
+    return Cases.of([bank.pay(payload, key=key)])
 
 
 def meet_each_fault(
@@ -114,21 +116,18 @@ def lose_reply_to_commit(books: Books, faults: Faults, keyed: bool) -> Answer[Bo
     raise Inconclusive("The reply to a booking's commit was never seen on its way to ledger.")
 
 
-def lose_each_reply_from_postgres(books: Books, faults: Faults) -> int:
+def lose_each_reply(books: Books, faults: Faults) -> None:
     """Drops the consumers' first reply at one event, their second at the next, and so on."""
 
     def nth(number: int) -> Trap:
         replies = count(1)
         return Trap("drops the reply", when=lambda: next(replies) == number)
 
-    dropped = 0
     for number in range(1, _MOST_REPLIES + 1):
         with _consumers_meet(books, faults, "postgres", partial(nth, number)) as traps:
             book_while_recovering(books.bank)
-        if not (sprung := sum(trap.sprung for trap in traps)):
+        if not any(trap.sprung for trap in traps):
             break
-        dropped += sprung
-    return dropped
 
 
 def lose_delivery(books: Books, faults: Faults) -> None:
@@ -140,12 +139,12 @@ def lose_delivery(books: Books, faults: Faults) -> None:
     require(met, "each consumer reads a new event at its REDIS_URL", "one did not")
 
 
-def lose_dead_letter(books: Books, faults: Faults) -> dict[str, Fields]:
+def lose_dead_letter(books: Books, faults: Faults) -> Unreadable:
     """Drops each consumer's first request to set an unreadable entry aside."""
     fields = {EVENT_FIELD: "not JSON"}
     with _consumers_meet(books, faults, "redis", lambda: Trap("drops the request", DEAD_STREAM)):
         entry_id = books.stream.add(fields)
-    return {entry_id: fields}
+    return Unreadable({entry_id: fields})
 
 
 @contextmanager

@@ -79,6 +79,7 @@ def _play(books: Books, faults: Faults, notes: Notes, schedule: Schedule, rate: 
             bursts += burst_under_way(bank)
             _strike(faults, blows)
         require_recovery(bank)
+        traffic.await_successes(1)
         traffic.stop()
     windows = faults.windows[earlier:]
     bank.record(traffic.samples)

@@ -68,6 +68,8 @@ class UsualCalls:
 
     def _named(self, names: Iterable[str]) -> list[Answer[Any]]:
         wanted = set(names)
+        if wanted == {"all other calls"}:
+            wanted = set(CALL_NAMES) - self.judged
         self.judged |= wanted
         return [answer for name, answer in self.answers if name in wanted]
 
