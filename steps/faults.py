@@ -26,13 +26,20 @@ vocabulary(
     "Victims",
     f"(?:{'|'.join(_GROUPS)}|{_PART}(?:(?:, | and ){_PART})*)",
     lambda words: list(_GROUPS.get(words) or listed(words.lower())),
+    says="one or more services or stores, or " + " or ".join(f"`{it}`" for it in _GROUPS),
 )
-vocabulary("Away", f"everything|{_PART}", str.lower)
-vocabulary("Calls", f"all other calls|{_CALL}(?:(?:, | and ){_CALL})*", listed)
+vocabulary("Away", f"everything|{_PART}", str.lower, says="a service, a store or `everything`")
+vocabulary(
+    "Calls",
+    f"all other calls|{_CALL}(?:(?:, | and ){_CALL})*",
+    listed,
+    says=f"one or more of {', '.join(CALL_NAMES)}; or `all other calls`",
+)
 vocabulary(
     "Times",
     "once|[0-9]+ times in all",
     lambda words: 1 if words == "once" else int(words.split()[0]),
+    says="`once`, or such as `20 times in all`",
 )
 
 

@@ -1,6 +1,6 @@
 """Connections that break while both ends live, and schedules of faults."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ledgerline_contracts import SERVICES, Service
 from ledgerline_support.client.cases import Cases
@@ -20,11 +20,23 @@ _DROPS: dict[str, Callable[[Books, Faults], Cases | Unreadable | None]] = {
     "the reply in which Redis hands each consumer an event": link_faults.lose_delivery,
     "each consumer's request to set an unreadable entry aside": link_faults.lose_dead_letter,
 }
-vocabulary("Message", "|".join(_DROPS))
-vocabulary("Callers", f"{_SERVICE}(?:(?:, | and ){_SERVICE})*", listed)
-vocabulary("LinkFaults", f"{_FAULT}(?:(?:, | and ){_FAULT})*", listed)
-vocabulary("Keyed", "a|no", lambda word: word == "a")
-vocabulary("Mishap", "their callers hang up|their connections to Postgres are cut")
+_MISHAPS = ("their callers hang up", "their connections to Postgres are cut")
+
+
+def _choices(words: Iterable[str]) -> str:
+    return " or ".join(f"`{it}`" for it in words)
+
+
+vocabulary("Message", "|".join(_DROPS), says=_choices(_DROPS))
+vocabulary("Callers", f"{_SERVICE}(?:(?:, | and ){_SERVICE})*", listed, says="one or more services")
+vocabulary(
+    "LinkFaults",
+    f"{_FAULT}(?:(?:, | and ){_FAULT})*",
+    listed,
+    says=f"one or more of {_choices(LINK_FAULTS)}",
+)
+vocabulary("Keyed", "a|no", lambda word: word == "a", says="`a` or `no`")
+vocabulary("Mishap", "|".join(_MISHAPS), says=_choices(_MISHAPS))
 
 
 @given("a proxy on every link from {services:Callers}")
