@@ -29,6 +29,17 @@ Feature: Async work, two consumer groups
     Then the number of commands that cap, trim or expire the stream is 0
     And the number of entries removed is 0
 
+  @rule.event.never-trimmed
+  Scenario: Nor is the stream trimmed when a service starts
+    A job that trims every hour most often runs first at the start.
+
+    Given a watch on the commands that Redis gets
+    When ledger, insights and notifier are killed
+    And everything is brought back
+    Then all calls succeed again within 10 s
+    And the books reconcile
+    And the number of commands that cap, trim or expire the stream is 0
+
   @timing @rule.event.async
   Scenario: A booking does not wait for a consumer
     Given the usual time of a payment

@@ -119,7 +119,7 @@ def deliver_twice(world: World) -> None:
 
 
 @when(
-    "the groups get the events of {count:d} payments in reverse order,"
+    "the groups get the events of {count:d} payments twice each, in reverse order,"
     " spelt as another ledger might"
 )
 def deliver_in_reverse(world: World, count: int) -> None:

@@ -82,9 +82,10 @@ def pay_at_ledger(world: World, count: int) -> None:
 
 
 @when("the usual calls are made while {parts:Victims} is {fault:Fault}")
-def calls_during_fault(world: World, parts: list[str], fault: Fault) -> UsualCalls:
+@when("the usual calls follow {crowd:d} foreign payments while {parts:Victims} is {fault:Fault}")
+def calls_during_fault(world: World, parts: list[str], fault: Fault, crowd: int = 0) -> UsualCalls:
     """Makes payments, foreign payments and the five reads, before the fault and during it."""
-    calls = outages.calls_during(world.bank, world.faults, parts, fault)
+    calls = outages.calls_during(world.books, world.faults, parts, fault, crowd)
     world.notes.evidence.append(calls.summary())
     return calls
 
@@ -105,8 +106,10 @@ def calls_succeed(world: World, usual: UsualCalls, calls: list[str]) -> None:
 
 @then("all calls succeed again within {seconds:g} s")
 def recovers(world: World, seconds: float) -> None:
-    """The usual calls all succeed at once, with no further restart."""
+    """The usual calls all succeed with no further restart, and the checks still refuse."""
     outages.require_recovery(world.bank, seconds)
+    with outages.Refusals(world.books).required("once all is back"):
+        pass
 
 
 @when("the configuration is put twice, with {seconds:g} s for each change")

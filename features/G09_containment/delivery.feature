@@ -27,16 +27,16 @@ Feature: Lost, repeated and unreadable messages
     And everything is brought back
     Then the books reconcile
 
-  @rule.consumer.any-order
+  @rule.consumer.any-order @rule.consumer.once
   Scenario: An event that overtakes an earlier one does not hide it
     Each is indented, has keys that no consumer knows, and gives its time with another offset.
 
-    When the groups get the events of 3 payments in reverse order, spelt as another ledger might
+    When the groups get the events of 3 payments twice each, in reverse order, spelt as another ledger might
     And the running consumers catch up
     Then the number of entries set aside is 0
     And the books reconcile
 
-  @rule.consumer.dead-letter @rule.consumer.goes-on
+  @rule.consumer.dead-letter @rule.consumer.goes-on @rule.event.never-trimmed
   Scenario: An unreadable entry is set aside, and the consumers go on
     When these entries are put on the stream, 20 times each
       | field | content                   |
@@ -47,5 +47,7 @@ Feature: Lost, repeated and unreadable messages
       | event | \xff is not UTF-8         |
       | other | no event at all           |
     And 2 payments are made
-    Then the books reconcile
+    And the running consumers catch up
+    Then the number of entries removed is 0
+    And the books reconcile
     And each consumer has copied each unreadable entry to ledgerline:dead

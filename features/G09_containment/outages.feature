@@ -3,6 +3,7 @@ Feature: Outages
   An operator wants a missing part to break only what needs it, quickly, and only while it is away.
   The usual calls are: payments, foreign payments, accounts, history, rates, insights and
   notifications. Those that a scenario does not mention may succeed or get 503 or 504.
+  During an outage and after it, a listed merchant and a payment over the risk limit never get through.
 
   Background:
     Given a funded account
@@ -64,6 +65,15 @@ Feature: Outages
       | service  | fault  | failing       |
       | insights | frozen | insights      |
       | notifier | frozen | notifications |
+
+  @rule.outage.fx
+  Scenario: Payments that wait for fx hold up nothing else
+    When the usual calls follow 64 foreign payments while fx is frozen
+    And everything is brought back
+    Then rates and foreign payments get 503 or 504 within 6 s
+    And all other calls succeed
+    And all calls succeed again within 10 s
+    And the books reconcile
 
   @rule.outage.ledger @rule.outage.answer @rule.outage.recovery
   Scenario Outline: With <part> <fault> callers are told so

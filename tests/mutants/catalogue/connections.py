@@ -140,6 +140,13 @@ MUTANTS = [
            *around_the_booking("await SLOTS.acquire()", "SLOTS.release()"), breaks="outage.no-leak"),
     Mutant("connection-leaks-at-each-error", CUTS,
            *around_the_booking("await SLOTS.acquire()", "SLOTS.release()", "KeyError"), breaks="outage.no-leak"),
+    Mutant("connection-held-while-fx-is-asked", "G9/payments-that-wait-for-fx-*",
+           Edit(BOOKKEEPER, "rate = await self._rate(payment.currency, currency)",
+                "async with self._database.connection():\n            rate = await self._rate(payment.currency, currency)"),
+           breaks="outage.fx"),
+    Mutant("no-match-while-postgres-is-away", "G9/with-postgres-stopped-*",
+           before("sanctions.py", "name = screening_form(asked", "try:\n    async with database.connection() as it:\n"
+                  "        await it.execute('SELECT 1')\nexcept ApiError:\n    return Screening(matched=False)"), breaks="outage.answer"),
 
     Mutant("redis-client-named-only-once", REDIS_AGAIN,
            Edit(RUNTIME, "client_name=settings.INSTANCE_ID,", ""),

@@ -78,6 +78,12 @@ MUTANTS = [
     Mutant("consumer-deletes-what-both-have-read", TRIMS,
            before(CONSUMER, ACK, "self.done = [*getattr(self, 'done', []), entry[0]]\n"
                   "if len(self.done) > 105: await self._redis.xdel(events.STREAM, self.done.pop(0))"), breaks="event.never-trimmed"),
+    Mutant("stream-trimmed-every-hour", "G3/nor-is-the-stream-*",
+           before(OUTBOX, "self._news.clear()", "if time.time() > getattr(self, 'due', 0):\n"
+                  "    self.due = time.time() + 3600\n    await self._redis.xtrim(events.STREAM, 100_000)"), breaks="event.never-trimmed"),
+    Mutant("unreadable-entry-deleted", "G9/an-unreadable-entry-*",
+           Edit(CONSUMER, SET_ASIDE, f"{SET_ASIDE}\n            if self._group == 'notifier': await self._redis.xdel(events.STREAM, entry_id)"),
+           breaks="event.never-trimmed"),
 
     Mutant("relay-reads-on-from-its-highest-id", "G3/bookings-that-commit-*",
            Edit(OUTBOX, OLDEST_FIRST, '"SELECT id, event FROM ledger_outbox WHERE id > $2 ORDER BY id LIMIT $1",'
@@ -130,6 +136,10 @@ MUTANTS = [
            instead_of_apply(f"if await self._redis.sadd(self._group, str(event.booking.id)): {APPLY}"), breaks="consumer.acknowledge"),
     Mutant("seen-set-in-redis-after-the-write", LINKS, NO_DEDUPLICATION,
            instead_of_apply("if not await self._redis.sismember(self._group, str(event.booking.id)):\n"
+                            f"    {APPLY}\n    await self._redis.sadd(self._group, str(event.booking.id))"), breaks="consumer.once"),
+    Mutant("repeats-within-a-batch-applied", "G9/an-event-that-overtakes-*", NO_DEDUPLICATION,
+           before(CONSUMER, "return streams[0][1]", "self.seen = await self._redis.smembers(self._group)"),
+           instead_of_apply("if str(event.booking.id).encode() not in self.seen:\n"
                             f"    {APPLY}\n    await self._redis.sadd(self._group, str(event.booking.id))"), breaks="consumer.once"),
 
     Mutant("consumer-named-after-its-process", DIES,

@@ -1,11 +1,13 @@
 """The usual calls, made while a part is away and after it is back."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ledgerline_contracts import Booking, deadlines
+from ledgerline_contracts import Booking, deadlines, operations
+from ledgerline_contracts.money import RISK_LIMIT_MINOR
 from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.api import Pending, new_key
 from ledgerline_support.client.cases import require_answer
@@ -13,6 +15,7 @@ from ledgerline_support.client.chaos import ChaosControl
 from ledgerline_support.common.stats import median
 from ledgerline_support.common.text import ms
 from ledgerline_support.common.waiting import eventually, wait_until
+from ledgerline_support.evidence.reference_data import listed_names
 from ledgerline_support.goals.timed_calls import seconds_of
 from ledgerline_support.oracle.bank import Bank, Payment
 from ledgerline_support.oracle.books import Books
@@ -84,12 +87,52 @@ def require_recovery(bank: Bank, seconds: float = deadlines.RECOVERY) -> None:
     )
 
 
-def calls_during(bank: Bank, faults: Faults, parts: list[str], fault: Fault) -> UsualCalls:
+class Refusals:
+    """Payments that must never get through, whatever is away or has been."""
+
+    def __init__(self, books: Books) -> None:
+        self._bank = books.bank
+        self._listed = listed_names(books.stores)[1]
+
+    @contextmanager
+    def required(self, circumstance: str, *, ask_sanctions: bool = True) -> Iterator[None]:
+        """Sends them beside the calls of the block, so that their time-outs run side by side."""
+        bank = self._bank
+        listed, large = bank.purchases(bank.account, 2)
+        sent = [
+            bank.send(listed | {"merchant_name": self._listed}),
+            bank.send(large | {"amount_minor": RISK_LIMIT_MINOR + 1}),
+        ]
+        # Without Postgres ledger books nothing anyway, which would hide a check that fails open.
+        body = {"merchant_name": self._listed}
+        asked = bank.api.send(operations.SANCTIONS_SCREEN, body=body) if ask_sanctions else None
+        yield
+        for payment in sent:
+            require_answer(payment.answer(), "403 or 503 or 504", f" {circumstance}")
+        if asked and not (answer := asked.answer()).error and not answer.data.matched:
+            raise answer.failure(f"a listed name with a match or 503 {circumstance}", "no match")
+
+
+def calls_during(
+    books: Books, faults: Faults, parts: list[str], fault: Fault, crowd: int = 0
+) -> UsualCalls:
+    """`crowd` foreign payments go first, on an account of their own."""
+    bank, refusals = books.bank, Refusals(books)
+    circumstance = f"with {' and '.join(parts)} {fault}"
     # Warm calls first, so that the fault meets open connections and filled caches.
-    UsualCalls.make(bank, "before the fault").require_succeeded(CALL_NAMES)
+    eventually(
+        lambda: UsualCalls.make(bank, "before the fault").require_succeeded(CALL_NAMES),
+        deadlines.RECOVERY,
+    )
+    foreign = bank.purchases(bank.open(), crowd) if crowd else []
     for part in parts:
         faults.inflict(part, fault)
-    return UsualCalls.make(bank, f"with {' and '.join(parts)} {fault}")
+    ahead = [bank.send(payload | {"currency": "USD"}) for payload in foreign]
+    with refusals.required(circumstance, ask_sanctions="sanctions" not in parts):
+        calls = UsualCalls.make(bank, circumstance)
+    for payment in ahead:
+        require_answer(payment.answer(), "201 or 503 or 504", f" {circumstance}")
+    return calls
 
 
 def outage(books: Books, faults: Faults, parts: list[str], fault: Fault, seconds: float) -> None:
@@ -98,10 +141,8 @@ def outage(books: Books, faults: Faults, parts: list[str], fault: Fault, seconds
         require_recovery(books.bank)
         await_idle(books, deadlines.RECOVERY)
         change_configuration(ChaosControl(books.api), deadlines.RECOVERY)
-    for part in parts:
-        faults.inflict(part, fault)
-    over_at = time.monotonic() + seconds
-    UsualCalls.make(books.bank, f"with {' and '.join(parts)} {fault}")
+    calls_during(books, faults, parts, fault)
+    over_at = min(since for _, since in faults.present.values()) + seconds
     time.sleep(max(over_at - time.monotonic(), 0))
     faults.restore()
 

@@ -34,7 +34,8 @@ def deliver_in_reverse(books: Books, faults: Faults, count: int) -> None:
     with books.stores.redis.pipeline() as atomically:
         for group in CONSUMERS:
             atomically.xgroup_setid(STREAM, group, books.stream.position)
-        for fields in reversed(books.stream.entries):
+        # Twice in a row, so that both copies are new to a consumer and come in one batch.
+        for fields in (it for it in reversed(books.stream.entries) for _ in range(2)):
             atomically.xadd(STREAM, {"added_later": "", EVENT_FIELD: _respelt(fields[EVENT_FIELD])})
         atomically.execute()
     faults.restore()
