@@ -3,6 +3,7 @@
 import os
 
 from ledgerline_contracts.services import DEFAULT_POSTGRES_DSN
+from ledgerline_support.common.layout import OWN_CONTRACTS
 from ledgerline_support.stack.addresses import from_environment
 from ledgerline_support.targets.processes.commands import reference_with
 
@@ -11,4 +12,5 @@ def become_seed() -> None:
     """Replaces this process with the reference's seed command."""
     dsn = from_environment("POSTGRES_DSN", DEFAULT_POSTGRES_DSN)
     command = reference_with([]).of("seed")
-    os.execve(command[0], command, {**os.environ, "POSTGRES_DSN": dsn})
+    variables = {"POSTGRES_DSN": dsn, "PYTHONPATH": str(OWN_CONTRACTS)}
+    os.execve(command[0], command, {**os.environ, **variables})
