@@ -5,7 +5,7 @@ Feature: Async work, two consumer groups
   Background:
     Given 2 funded accounts
 
-  @rule.event.published @rule.event.nothing-else @rule.event.current
+  @rule.event.published @rule.event.nothing-else @rule.event.current @rule.service.environment
   Scenario: Each booking reaches the stream, and no refusal does
     When these payments are sent
       | kind         | amount_minor | currency | category_id | answer            |

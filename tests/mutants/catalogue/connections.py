@@ -111,6 +111,8 @@ MUTANTS = [
     Mutant("ledger-books-only-once-it-has-met-fx", ALONE,
            before(BOOKKEEPER, LOOK_UP, "self.met = getattr(self, 'met', None) or await self._peers.call(operations.FX_RATES)"),
            breaks="start.any-order"),
+    Mutant("ledger-takes-the-address-of-fx-from-another-variable", "G3/each-booking-reaches-*",
+           Edit(PEERS, "settings.url(service)", "settings.url('risk' if service == 'fx' else service)"), breaks="service.environment"),
     Mutant("ledger-waits-for-redis-at-its-start", "G9/events-that-redis-missed-*",
            before(LEDGER, OPEN_LEDGER, "while (await asyncio.gather(runtime.redis.ping(), return_exceptions=True))[0] is not True:\n"
                   "    await asyncio.sleep(0.2)"), breaks="start.without-redis"),
@@ -154,7 +156,6 @@ MUTANTS = [
                   "    self.named = self._redis.client()\n    await self.named.client_setname(INSTANCE_ID)"), breaks="name.redis-client"),
     Mutant("postgres-client-named-only-once", POSTGRES_AGAIN,
            Edit(DATABASE, '"application_name": settings.INSTANCE_ID,', ""),
-           Edit(DATABASE, "min_size=0,", "min_size=1,"),
            before(DATABASE, "if own_tables:", "async with database.connection() as connection:\n"
                   "    await connection.execute(f\"SET application_name = '{settings.INSTANCE_ID}'\")"), breaks="name.postgres-client"),
     Mutant("background-work-given-up-after-twenty-errors", f"{REDIS_AGAIN} G9/no-service-gives-up-*",

@@ -98,6 +98,8 @@ MUTANTS = [
     Mutant("relay-ignores-errors-in-a-pipeline", "G9/ledger-books-once-*",
            Edit(OUTBOX, "await pipeline.execute()", "await self._redis.ping()\n"
                 "            await asyncio.gather(pipeline.execute(), return_exceptions=True)"), breaks="event.published"),
+    Mutant("ledger-announces-its-bookings-in-words-too", "G3/each-booking-reaches-*",
+           before(OUTBOX, PUBLISH, "pipeline.xadd(events.STREAM, {'note': 'a booking follows'})"), breaks="event.nothing-else"),
     Mutant("relay-takes-eight-seconds", "G3/each-booking-reaches-*",
            before(OUTBOX, "await self._send(", "await asyncio.sleep(8)"), breaks="event.current"),
 
