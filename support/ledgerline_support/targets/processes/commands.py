@@ -1,5 +1,6 @@
 """The eight command lines of a stack: the reference's, with replacements, or a Procfile's."""
 
+import os
 import re
 import shlex
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from ledgerline_contracts import SERVICES
 from ledgerline_support.common.errors import CannotRun, unknown
+from ledgerline_support.common.layout import OWN_CONTRACTS
 from ledgerline_support.common.text import meaningful_lines
 
 from .in_container import require_no_container_line
@@ -47,6 +49,12 @@ class Commands:
         return not any(
             (self.folder or Path()).joinpath(it).is_dir() for it in {_REFERENCE, module[1]}
         )
+
+
+def reference_variables() -> dict[str, str]:
+    """Makes the reference import the suite's own contracts, whichever others are installed."""
+    paths = filter(None, [str(OWN_CONTRACTS), os.environ.get("PYTHONPATH")])
+    return {"PYTHONPATH": os.pathsep.join(paths)}
 
 
 def reference_with(replacements: list[str]) -> Commands:

@@ -27,7 +27,7 @@ from ledgerline_support.targets.target import (
     forget_libpq_variables,
 )
 
-from .commands import Commands
+from .commands import Commands, reference_variables
 from .in_container import require_no_container
 from .otlp import OtlpEndpoint
 from .redirection import require_given_addresses
@@ -164,9 +164,10 @@ class _Copy:
             unwanted.append(OTHER_DESTINATIONS)
         if self._target.commands.is_reference(name):
             unwanted.append(_OTHER_IDENTITY)
+        ours = {} if name in self._target.commands.own else reference_variables()
         return {
             variable: value
-            for variable, value in self._environment.items()
+            for variable, value in (self._environment | ours).items()
             if not any(pattern.fullmatch(variable) for pattern in unwanted)
         }
 
