@@ -3,16 +3,16 @@ PYTHON ?= python3
 TOX = .venv/bin/tox
 BY_TAG = contract baseline pathology slow all
 
-.PHONY: acceptance test up tox clean $(BY_TAG:%=test-%)
+.PHONY: acceptance test up hunt tox clean $(BY_TAG:%=test-%)
 
-acceptance up: tox
+acceptance up hunt: tox
 	@$(TOX) -q -e $@ -- $(ARGS)
 
 $(BY_TAG:%=test-%): test-%: tox
 	@$(TOX) -q -e $* -- $(ARGS)
 
 test: tox
-	@$(TOX) -e lint,types,layers,unit,acceptance
+	@$(TOX) -e test
 
 # Under a lock, for runs that start together.
 tox:

@@ -6,7 +6,7 @@ import sys
 
 from . import stability
 
-SCRIPTS = ("commands", "targets", "scale", "driver", "receiver", "instrumented")
+SCRIPTS = ("commands", "targets", "scale", "driver", "receiver", "instrumented", "hunt")
 BENCHMARKS = (*SCRIPTS, "idle", "busy", "shuffled", "busy_mutants")
 
 parser = argparse.ArgumentParser(prog="tox -e bench --", description=__doc__)

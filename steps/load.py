@@ -12,6 +12,7 @@ vocabulary(
     "WarmUp",
     "(?:, after [0-9.]+ s of warm-up)?",
     lambda text: float(text.split()[2]) if text else 0.0,
+    says="`, after 0.5 s of warm-up`, or nothing",
 )
 
 

@@ -16,8 +16,8 @@ from ledgerline_support.goals.pathologies.symptoms import Symptoms, first_astray
 from steps.language.gherkin import given, then, vocabulary, when
 from steps.language.world import World
 
-vocabulary("Arms", "on or off|off|on")
-vocabulary("Unit", "(?: ms| MiB| %)?")
+vocabulary("Arms", "on or off|off|on", says="`on`, `off`, or `on or off`")
+vocabulary("Unit", "(?: ms| MiB| %)?", says="` ms`, ` MiB`, ` %` or nothing")
 
 
 @given('"{words}" is tried off, on and off again')
@@ -52,14 +52,6 @@ def screenings_in_turn(world: World, tried: Experiment, count: int) -> None:
 def history_page(world: World, tried: Experiment, rows: int) -> None:
     """Gives the number of category queries for so many rows, and the median page."""
     tried.measure(lambda: queries.category_queries(world.books, rows))
-
-
-@when('a history page of {rows:d} rows is read with "{words}" off, on and off again')
-def history_page_in_arms(world: World, rows: int, words: str) -> Experiment:
-    """The two steps above in one."""
-    tried = experiment(world, words)
-    history_page(world, tried, rows)
-    return tried
 
 
 @when("each time, its history is explained and read")

@@ -1,10 +1,13 @@
 """The packages, installed outside the checkout."""
 
+import importlib.metadata
 import json
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,21 +18,41 @@ from ledgerline_support.run.digest import suite_digest
 from ledgerline_support.run.options import Options
 from ledgerline_support.targets.stores import binaries
 from ledgerline_support.targets.target import Launch
-from tests.commands import ROOT, run
+from tests.commands import BIN, ROOT, run
+from tests.programs import NEWEST_PYTHON, program
 
 pytestmark = pytest.mark.install
 
 
-def installed(folder, *what):
-    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-    subprocess.run([folder / "venv/bin/pip", "install", "--quiet", *what], check=True)
+# Between them, these use every library of the suite and of both references.
+SHORT_CHECK = [
+    "--signals=all",
+    "--scenario=G1/generated-*",
+    "--scenario=G1/a-deposit-adds-*",
+    "--scenario=G8/*",
+    "--scenario=G9/killing-ledger-*",
+    "--scenario=G11/*",
+    "--scenario=G12/*one-trace*",
+]
+EVERY_MODULE = """
+import importlib, pkgutil, ledgerline_support as top
+for found in pkgutil.walk_packages(top.__path__, "ledgerline_support."):
+    importlib.import_module(found.name)
+"""
+
+
+def uv(*words):
+    subprocess.run([BIN / "uv", "--quiet", *words], check=True)
+
+
+def installed(folder, *what, python=sys.executable):
+    uv("venv", "--allow-existing", "--python", python, folder / "venv")
+    uv("pip", "install", "--python", folder / "venv/bin/python", *what)
     return folder / "venv/bin"
 
 
-@pytest.fixture
-def repository(tmp_path):
-    """The working tree as a git repository, uncommitted changes included."""
-    copy = tmp_path / "repository"
+def copy_of_the_tree(copy):
+    """As a git repository, uncommitted changes included."""
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", ".tox", ".venv", ".*_cache"))
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for words in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "test"]):
@@ -37,28 +60,83 @@ def repository(tmp_path):
     return copy
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_command_judges_the_reference(tmp_path, repository, source):
-    package = f"git+{repository.as_uri()}"
-    if source == "wheel":
-        subprocess.run([sys.executable, "-m", "build", "-o", tmp_path, repository], check=True)
-        [package] = tmp_path.glob("*.whl")
-    ledgerline = installed(tmp_path, package) / "ledgerline"
-    shutil.rmtree(repository)
-    work = tmp_path / "a folder"
+@pytest.fixture
+def repository(tmp_path):
+    return copy_of_the_tree(tmp_path / "repository")
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built from the source distribution, as `build` does it."""
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--out-dir", folder, copy_of_the_tree(folder / "repository"))
+    shutil.rmtree(folder / "repository")
+    return next(folder.glob("*.whl"))
+
+
+def require_it_works(commands, folder):
+    work = folder / "a folder"
     work.mkdir()
-
-    tags = "@contract or @seed or @guard or @baseline"
-    finished = run("check", "--tags", tags, "--report", "out", program=ledgerline, cwd=work)
-
+    where = {"program": commands / "ledgerline", "cwd": work}
+    imported = run("-c", EVERY_MODULE, program=commands / "python", cwd=work)
+    assert imported.returncode == 0, imported.stderr
+    finished = run("check", *SHORT_CHECK, "--report", "out", **where)
     assert finished.returncode == 0, finished.stdout + finished.stderr
     report = json.loads((work / "out/report.json").read_text())
     assert report["suite_digest"] == suite_digest()
     assert {it["verdict"] for it in report["scenarios"]} == {"pass"}
-    assert len({it["goal"] for it in report["scenarios"]}) == 8
+    assert {it["goal"] for it in report["scenarios"]} == {"G1", "G8", "G9", "G11", "G12"}
     assert [path.name for path in work.iterdir()] == ["out"]
-    assert run("export", "compose", "project", program=ledgerline, cwd=work).returncode == 0
-    assert (work / "project/reference/Dockerfile").exists()
+    for kind, file in [("compose", "reference/Dockerfile"), ("source", "Procfile")]:
+        assert run("export", kind, kind, **where).returncode == 0
+        assert (work / kind / file).exists()
+
+
+def test_a_git_url_installs_on_the_newest_python(tmp_path, repository):
+    python = program(f"python{NEWEST_PYTHON}")
+    commands = installed(tmp_path, f"git+{repository.as_uri()}", python=python)
+    shutil.rmtree(repository)
+    require_it_works(commands, tmp_path)
+
+
+def test_the_wheel_works_on_the_lowest_declared_versions(tmp_path, wheel):
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    require_it_works(installed(tmp_path, "--resolution=lowest-direct", wheel, *declared), tmp_path)
+
+
+def test_whatever_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = {re.match(r"[\w-]+", it)[0] for it in project["dependencies"]}
+    declared |= {"pydantic-core", "typing-extensions"}  # pydantic fixes their versions.
+    folders = [ROOT / name for name in ("contracts", "support", "reference", "steps")]
+    text = "\n".join(file.read_text() for folder in folders for file in folder.rglob("*.py"))
+    statement = r"(?m)^ *(?:from (\w+)[\w.]* import|import (\w+)[\w.]*$)"
+    imported = re.findall(statement, text)
+    owners = importlib.metadata.packages_distributions()
+    for name in {"".join(it) for it in imported} & owners.keys():
+        names = {it.lower().replace("_", "-") for it in owners[name]}
+        assert name.startswith("ledgerline") or names & declared, name
+
+
+@pytest.mark.parametrize("removed", ["ledgerline-contracts", "ledgerline-acceptance"])
+def test_neither_distribution_changes_or_removes_the_other(tmp_path, repository, wheel, removed):
+    money = repository / "contracts/ledgerline_contracts/money.py"
+    money.write_text(money.read_text().replace("5_000_000", "7"))
+    order = [wheel, repository / "contracts"]
+    for package in order if removed == "ledgerline-contracts" else order[::-1]:
+        commands = installed(tmp_path, package)
+    python = commands / "python"
+
+    def limit():
+        script = "from ledgerline_contracts.money import *; print(RISK_LIMIT_MINOR)"
+        return int(run("-c", script, program=python, cwd=tmp_path).stdout)
+
+    assert limit() == 7
+    if removed == "ledgerline-contracts":
+        words = ["check", "--scenario=G1/risk-scores-*"]
+        assert run(*words, program=commands / "ledgerline", cwd=tmp_path).returncode == 0
+    uv("pip", "uninstall", "--python", python, removed)
+    assert limit() == (5_000_000 if removed == "ledgerline-contracts" else 7)
 
 
 def test_the_contract_package_installs_with_only_pydantic(tmp_path, repository):
