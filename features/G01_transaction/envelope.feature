@@ -183,7 +183,7 @@ Feature: The envelope
       | 2     | GET    | /api/categories            | "$unknown"   | 200           | kept       |
     Then each gets its answer
 
-  @rule.request-id.downstream @rule.log.lookup
+  @rule.request-id.downstream @rule.log.lookup @rule.log.output
   Scenario: The request id is passed downstream
     Given a funded account
     When these payments are sent under one request id
