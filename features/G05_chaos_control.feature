@@ -135,7 +135,7 @@ Feature: Chaos control
 
   @rule.fx.cache
   Scenario: A shorter life for the rates takes effect at once
-    Given "rate_ttl_seconds=3600" is in effect
+    Given ledgerline:fx:rates has 3600 s to live
     When "rate_ttl_seconds=30" is in effect
     And the stores are surveyed
     Then the life left in ledgerline:fx:rates is from 10 to 30 s

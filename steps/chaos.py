@@ -98,5 +98,5 @@ def delete_chaos_key(world: World) -> None:
 
 @given("ledgerline:fx:rates has {seconds:d} s to live")
 def age_rates(world: World, seconds: int) -> None:
-    """Shortens the key's life, so that a new load can be told from the last."""
+    """Sets the key's life, so that a new load can be told from the last."""
     world.stores.redis.expire(RATES_KEY, seconds)

@@ -96,9 +96,9 @@ def read_back(world: World, cases: Cases) -> None:
 
 @then("each created_at is within {seconds:g} s of Postgres's clock")
 def timely(world: World, tables: tuple[Cases, ...], seconds: float) -> None:
-    """That holds for each account and booking in the answers."""
+    """That holds for each of the scenario's accounts and bookings in the answers."""
     answers = [answer for cases in tables for answer in cases.successes()]
-    readings.require_timely(world.stores, answers, seconds)
+    readings.require_timely(world.books, answers, seconds)
 
 
 @then("each lists the rows of the table {table:w}")

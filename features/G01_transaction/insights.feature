@@ -50,6 +50,7 @@ Feature: Insights and notifications
       | GET    | /api/accounts/$id/notifications | 200    |                   |            | []    | null        |
       | GET    | /api/accounts/$id/transactions  | 200    |                   |            | []    | null        |
     Then each gets its answer
+    And the gateway gives the same data as the service behind it
 
   @rule.insights.seeded
   Scenario: Insights includes seeded history, and adds to it

@@ -117,6 +117,7 @@ Feature: Calls between services
     And its history is read in pages of 4
     And its notifications are read in pages of 4
     Then each gets its answer
+    And each created_at is within 60 s of Postgres's clock
     And each request id was passed to every service that had a hand in its answer
     And the pages hold every booking that was there at the start, once, highest seq first
     And the books reconcile

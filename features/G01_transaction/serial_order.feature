@@ -11,3 +11,10 @@ Feature: Concurrent payments take turns
     When deposits, withdrawals, repeats and reads arrive 16 at once, 4 times over
     Then all that the callers were told fits one order per account that respects real time
     And the books reconcile
+
+  @slow @rule.pay.serial-order @rule.pay.seq
+  Scenario: Contending callers keep to one serial order over many rounds
+    Given 4 accounts with 500 EUR cents
+    When deposits, withdrawals, repeats and reads arrive 32 at once, 50 times over
+    Then all that the callers were told fits one order per account that respects real time
+    And the books reconcile

@@ -42,7 +42,7 @@ def vocabulary(
     name: str, pattern: str, convert: Callable[[str], object] = str, *, says: str = ""
 ) -> None:
     """Lets steps say `{field:name}` for text that matches `pattern`, which `says` puts in words."""
-    WORDS[name] = says or f"text that matches `{pattern}`"
+    WORDS[name] = says
 
     def parse(text: str) -> object:
         return convert(text)

@@ -15,6 +15,8 @@ FILES = {
         <link rel="stylesheet" href="main.css"><link rel="icon" href="data:,">
         <link rel="preconnect" href="https://hint.invalid"><a href="https://link.invalid">x</a>
         <!-- <script src="commented.js"></script> -->
+        <img srcset="dot.svg 1x,https://set.invalid/a,b.png 2x, data:image/png;base64,AA 3x">
+        <script type="importmap">{"imports": {"a": "//map.invalid/a.js", "b/": "./b/"}}</script>
         <img src="//images.invalid/a.png"><script type="module">import "./main.js"</script>""",
     "app/main.css": """@import "more.css"; /* url(gone.png) */
         p { background: url('dot.svg#a'), url("data:image/svg+xml,<svg fill='url(%23g)'/>") }""",
@@ -46,5 +48,7 @@ def test_assets_are_followed_on_the_gateway_and_only_noted_elsewhere(site):
         "images.invalid",
         "fonts.invalid",
         "cdn.invalid",
+        "set.invalid",
+        "map.invalid",
     }
     load.figures().require("number of files with a wrong content type", Bounds("0"))

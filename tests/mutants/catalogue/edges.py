@@ -101,7 +101,7 @@ MUTANTS = [
            Edit(BOOKKEEPER, "SELECT balance_minor, last_seq FROM", "SELECT balance_minor, (SELECT count(*) FROM transactions WHERE account_id = $1) AS last_seq FROM"),
            Edit(BOOKKEEPER, "last_seq = $3", "last_seq = 0 * $3::bigint"),
            breaks="sql.last-seq"),
-    Mutant("refusal-takes-a-seq", "G1/the-last-cent-*",
+    Mutant("refusal-takes-a-seq", "G1/the-last-cent-* G1/contending-callers-keep-*",
            before(BOOKKEEPER, "raise ApiError(refusal,", "await connection.execute('UPDATE accounts SET last_seq = last_seq + 1 WHERE id = $1', payment.account_id)\nawait connection.execute('COMMIT; BEGIN')"),
            breaks="pay.seq"),
     Mutant("booked-before-the-watchlist-says-no", "G1/a-merchant-on-any-*",

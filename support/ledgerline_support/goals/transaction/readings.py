@@ -11,6 +11,7 @@ from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.api import Api
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.evidence.reference_data import rates
+from ledgerline_support.oracle.books import Books
 from ledgerline_support.oracle.rows import require_same
 from ledgerline_support.stack.connections import Connections
 
@@ -46,11 +47,15 @@ def require_read_back(api: Api, made: Account | Booking) -> None:
             raise read.failure(made.model_dump_json(), read.data.model_dump_json())
 
 
-def require_timely(stores: Connections, answers: list[Answer[Any]], seconds: float) -> None:
-    now = stores.value("SELECT now()")
+def require_timely(books: Books, answers: list[Answer[Any]], seconds: float) -> None:
+    """Of the accounts and bookings that the scenario made."""
+    now, own = books.stores.value("SELECT now()"), {it.id for it in books.bank.accounts}
     for answer in answers:
         for made in getattr(answer.data, "items", [answer.data]):
-            if abs(made.created_at - now) > timedelta(seconds=seconds):
+            if not isinstance(made, Account | Booking):
+                continue
+            ours = answer.operation.body or getattr(made, "account_id", made.id) in own
+            if ours and abs(made.created_at - now) > timedelta(seconds=seconds):
                 wanted = f"with a created_at within {seconds:g} s of {now.isoformat()}"
                 look = "whether ledger gives a local time the offset of another zone"
                 raise answer.failure(wanted, made.created_at.isoformat(), look)
