@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ledgerline_contracts import deadlines, operations
+from ledgerline_contracts import operations
 from ledgerline_contracts.operations import Operation
 from ledgerline_support.client.cases import Cases
-from ledgerline_support.common.waiting import eventually
 from ledgerline_support.goals.transaction import planting, readings
 from ledgerline_support.goals.transaction.paging import Listing, await_consumers
 from ledgerline_support.goals.transaction.relay import Relay
@@ -114,12 +113,12 @@ def same_as_gateway(world: World, tables: tuple[Cases, ...]) -> None:
     readings.require_same_as_gateway([it for cases in tables for it in cases.answers])
 
 
-@then("its insights count and total its bookings in Postgres within {seconds:g} s")
-def insights_correct(world: World, seconds: float) -> None:
+@then("its insights count and total its bookings in Postgres")
+def insights_correct(world: World) -> None:
     """The account's insights have its number of bookings, and its purchases by category."""
     account_id = world.account.id
     rows = booked_rows(world.stores, [account_id])[account_id]
-    eventually(lambda: consumer_check.require_insights(world.api, account_id, rows), seconds)
+    consumer_check.require_insights(world.api, account_id, rows)
 
 
 @then("the seed's probe account has the right insights and notifications")
@@ -127,13 +126,10 @@ def probe_account_right(world: World) -> None:
     """Insights counts each of its rows once, and notifier only those made through the API."""
     probe = world.stack.manifest.probe_account_id
     rows = booked_rows(world.stores, [probe])[probe]
-
-    def check() -> None:
-        consumer_check.require_insights(world.api, probe, rows)
-        made = rows[seeded_count(world.stores, probe) :]
-        consumer_check.require_notifications(world.api, probe, made)
-
-    eventually(check, deadlines.CONSUMERS_CURRENT)
+    consumer_check.await_drained(world.stores)
+    consumer_check.require_insights(world.api, probe, rows)
+    made = rows[seeded_count(world.stores, probe) :]
+    consumer_check.require_notifications(world.api, probe, made)
 
 
 @given("the services' answers to each other are worded as another implementation might")

@@ -20,7 +20,7 @@ Feature: Insights and notifications
       | method | path                       | answer | transaction_count | categories |
       | GET    | /api/accounts/$id/insights | 200    | 8                 | 3          |
     Then each gets its answer
-    And its insights count and total its bookings in Postgres within 5 s
+    And its insights count and total its bookings in Postgres
 
   @rule.insights.spending @rule.field.bounds
   Scenario: A spending total is exact far beyond 32 bits
@@ -59,9 +59,10 @@ Feature: Insights and notifications
       | kind       | amount_minor | answer |
       | "deposit"  | 1            | 201    |
       | "purchase" | 1            | 201    |
+    And the consumers have caught up
     And the seeded rows are surveyed
     Then each gets its answer
-    And its insights count and total its bookings in Postgres within 5 s
+    And its insights count and total its bookings in Postgres
     And the number of the busiest, quietest and other accounts whose insights are wrong is 0
 
   @rule.notifier.not-seeded @rule.notifier.each-booking

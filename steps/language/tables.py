@@ -42,6 +42,8 @@ USUAL: dict[type[BaseModel] | None, dict[str, Any]] = {
 }
 HEADERS = ("Content-Type", IDEMPOTENCY_HEADER, REQUEST_ID_HEADER, "Transfer-Encoding")
 
+_GATEWAY_FIRST = sorted(OPERATIONS, key=lambda it: it.service != "gateway")
+
 # The services that a step names, or None for all that take the request.
 Services = Sequence[Service] | None
 
@@ -49,7 +51,7 @@ Services = Sequence[Service] | None
 def body_calls(world: World, what: str, services: Services) -> list[Call]:
     """The whole table at one operation, then at the next."""
     models = BODIES.values() if what == "bodies" else [BODIES[what]]
-    takers = [it for it in OPERATIONS if it.body in models]
+    takers = [it for it in _GATEWAY_FIRST if it.body in models]
     if services is not None:
         takers = [it for it in takers if it.service in services]
     if not takers:

@@ -16,6 +16,7 @@ Row = Mapping[str, str]
 
 ACCEPTED = "accepted"
 _MISSING = object()
+_SHOWN_ANYWAY = ("method", "path", "times")
 
 
 def inputs(row: Row) -> dict[str, str]:
@@ -73,7 +74,8 @@ class Cases:
             if "answer" not in row:
                 continue
             wanted, _, repeated = row["answer"].partition(" as row ")
-            cells = [f"{key} {cell}" for key, cell in inputs(row).items() if cell]
+            given = inputs(row).items()
+            cells = [f"{key} {cell}" for key, cell in given if cell and key not in _SHOWN_ANYWAY]
             about = f" to {', '.join(cells)}" if cells else ""
             require_answer(answer, wanted, about)
             if repeated and answer.data != (first := self.rows[int(repeated) - 1][1].data):

@@ -56,9 +56,8 @@ class Figure:
         try:
             check()
         except Failure as failure:
-            return cls(
-                1, f"or more. Expected: {failure.expected}. Seen: {failure.seen}", failure.look
-            )
+            detail = f"or more. Expected: {failure.expected}. Seen: {failure.seen}"
+            return cls(1, detail, failure.look, failure.margin)
         return cls(0)
 
 

@@ -8,13 +8,13 @@ from typing import LiteralString
 
 from pydantic import ValidationError
 
-from ledgerline_contracts import Rates, deadlines, operations
+from ledgerline_contracts import Rates, operations
 from ledgerline_contracts.events import RATES_KEY
 from ledgerline_contracts.fields import CURRENCIES
 from ledgerline_contracts.sql import TABLE_NAMES
 from ledgerline_support.common.errors import require
 from ledgerline_support.common.figures import Figure, Figures
-from ledgerline_support.common.waiting import eventually, wait_until
+from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.evidence.expiry import rates_life
 from ledgerline_support.evidence.reference_data import listed_names, rates
 from ledgerline_support.goals.transaction.readings import rates_in, stored_rates
@@ -191,9 +191,7 @@ def _require_seeded_reads(stack: Stack, insights: bool) -> None:
         stack.stores, stack.stores.column(_TELLING_ACCOUNTS)
     ).items():
         if insights:
-            eventually(
-                partial(require_insights, api, account_id, rows), deadlines.CONSUMERS_CURRENT
-            )
+            require_insights(api, account_id, rows)
         else:
             page = next(api.pages(operations.HISTORY, account_id))
             require_same_list(page, rows[::-1][:100], "the history", "ledger's history query")
