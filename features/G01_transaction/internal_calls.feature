@@ -96,8 +96,8 @@ Feature: Calls between services
 
   @rule.answer.unknown-keys @rule.read.gateway @rule.request-id.downstream
   Scenario: The gateway and ledger understand another implementation's answers
-    Given the services' answers to each other are worded as another implementation might
-    And an account with 3 purchases in all categories and in none
+    Given an account with 3 purchases in all categories and in none
+    And the services' answers to each other are worded as another implementation might
     When these payments are sent
       | X-Request-ID | merchant_name | currency | amount_minor | answer              |
       | "$unknown"   | "Café 😀"     | "USD"    |              | 201                 |

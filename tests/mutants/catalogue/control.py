@@ -24,10 +24,10 @@ MUTANTS = [
     Mutant("seed-publishes-an-event", SAME_SEED,
            before(SEED, "print(manifest.model_dump_json())",
                   "redis = __import__('redis').Redis.from_url(settings.REDIS_URL)\n"
-                  "for _, fields in redis.xrange('ledgerline:transactions', count=1):\n    redis.xadd('ledgerline:transactions', fields)"),
+                  "redis.xadd('ledgerline:transactions', {'seeded': settings.SEED})"),
            breaks="seed.no-events"),
-    Mutant("seed-ignores-the-database-name", SAME_SEED,
-           Edit(SEED, "settings.POSTGRES_DSN, timeout=5", "settings.POSTGRES_DSN.replace('_suite_scratch', ''), timeout=5"),
+    Mutant("seed-done-once-for-each-server", SAME_SEED,
+           before(SEED, "size = _size()", "if __import__('redis').Redis.from_url(settings.REDIS_URL).exists('ledgerline:fx:rates'):\n    return"),
            breaks="seed.command"),
 
     Mutant("versions-compared-as-text", "G5/versions-are-compared-*",

@@ -37,8 +37,8 @@ def accounts_by_time(cursor, after="(created_at, id) > ($1, $3)", order="created
         Edit(ACCOUNTS, "after = parsing.cursor(request, _ID) or UUID(int=0)",
              "at, after = parsing.cursor(request, _TIME_AND_ID) or (None, UUID(int=0))"),
         before(ACCOUNTS, "_ID = TypeAdapter(UUID)",
-               "from typing import Annotated\nfrom pydantic import AwareDatetime, BeforeValidator\n"
-               "_TIME_AND_ID = TypeAdapter(Annotated[tuple[AwareDatetime, UUID], BeforeValidator(str.split)])"),
+               "from typing import Annotated\nfrom pydantic import AfterValidator\n"
+               "_TIME_AND_ID = TypeAdapter(Annotated[str, AfterValidator(lambda it: (datetime.fromisoformat(it[:-37]), UUID(it[-36:])))])"),
         Edit(ACCOUNTS, '"SELECT * FROM accounts WHERE id > $1 ORDER BY id LIMIT $2", after, limit + 1',
              f'"SELECT * FROM accounts WHERE $1::timestamptz IS NULL AND $3::uuid IS NOT NULL OR {after}'
              f' ORDER BY {order} LIMIT $2", at, limit + 1, after'),

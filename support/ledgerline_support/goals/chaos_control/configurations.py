@@ -23,6 +23,8 @@ _MOST_PUTS = 100
 @dataclass
 class Put:
     before: ChaosState
+    # The highest version so far, even if the gateway has forgotten it.
+    highest: int
     answer: Answer[ChaosState]
     # What GET and the Redis key gave afterwards.
     read: Answer[ChaosState]
@@ -38,8 +40,8 @@ class Put:
         raw = _raw(self.answer)
         if {key: raw.get(key) for key in ChaosConfig.model_fields} != wanted.model_dump():
             raise self.answer.failure(f"with exactly {wanted.model_dump_json()}", json.dumps(raw))
-        if (version := self.answer.data.version) <= self.before.version:
-            raise self.answer.failure(f"with a version above {self.before.version}", str(version))
+        if (version := self.answer.data.version) <= self.highest:
+            raise self.answer.failure(f"with a version above {self.highest}", str(version))
         _require_state("GET /api/chaos", json.dumps(_raw(self.read)), self.answer.data)
 
 
@@ -60,7 +62,8 @@ class Puts:
         before = chaos.api.get(operations.GET_CHAOS)
         for body in bodies:
             answer, read = chaos.put(body), chaos.api.call(operations.GET_CHAOS)
-            puts.done.append(Put(before, answer, read, stores.redis.get(CHAOS_KEY)))
+            highest = max(it.version for it in (before, chaos.last_set) if it)
+            puts.done.append(Put(before, highest, answer, read, stores.redis.get(CHAOS_KEY)))
             before = read.data
         return puts
 
