@@ -40,6 +40,7 @@ def write_project(exported, folder, generation):
         "ports": ["3101:3100"],
     }
     services["probe"] = {"image": PYTHON, "network_mode": "host"}
+    services["unbuilt"] = {"build": {"context": "source"}}
     if generation == "current":
         config["configs"] = {"motto": {"content": "cost: $$5"}}
         config["secrets"] = {"token": {"environment": "TOKEN"}}
@@ -99,6 +100,7 @@ def test_other_services_run_or_are_named(copy):
 
     assert wait_until(served, PATIENCE) == "theirs"
     assert "Left out of the copy: probe sets network_mode" in copy.said
+    assert "Left out of the copy: unbuilt has no image" in copy.said
 
 
 def test_a_service_writes_to_a_copy_of_its_folder(copy):

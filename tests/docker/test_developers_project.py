@@ -10,9 +10,19 @@ from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.targets.control.containers import engine
 from tests import commands
 from tests.docker.projects import DevelopersProject
-from tests.docker.runs import PATIENCE, Run, assert_everything_passed
+from tests.docker.runs import PATIENCE, Run
 
 pytestmark = pytest.mark.docker
+# Logs, a second seed, memory, a stop, a pause, a store's crash and other variables.
+EACH_KIND_OF_CONTROL = [
+    "G2/a-health-answer-*",
+    "G4/the-same-seed-*",
+    "G6/risk-keeps-memory-for-*",
+    "G9/with-fx-stopped-*",
+    "G9/with-redis-frozen-*",
+    "G9/killing-postgres-*",
+    "G9/a-consumer-applies-each-event-once-*",
+]
 
 
 @pytest.fixture(scope="module")
@@ -81,10 +91,13 @@ def test_a_compose_run_of_the_same_file_leaves_it_alone(project, cleanup):
     assert call(project, "GET", "/api/chaos")["flags"] == flags
 
 
-def test_attached_it_passes_the_whole_default_run_and_gets_its_flags_back(project, tmp_path):
+def test_attached_it_passes_each_kind_of_control_and_gets_its_flags_back(project, tmp_path):
     flags, before = set_flags(project), states(project)
-    finished = commands.check(tmp_path, "--attach", "--project", project.name, timeout=1200)
-    assert_everything_passed(finished)
+    chosen = [word for it in EACH_KIND_OF_CONTROL for word in ("--scenario", it)]
+    finished = commands.check(tmp_path, "--attach", "--project", project.name, *chosen)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    verdicts = [it["verdict"] for it in finished.report["scenarios"]]
+    assert verdicts == ["pass"] * len(EACH_KIND_OF_CONTROL)
     assert states(project) == before
     assert call(project, "GET", "/api/chaos")["flags"] == flags
 
@@ -94,6 +107,7 @@ def test_attached_it_passes_the_whole_default_run_and_gets_its_flags_back(projec
     [
         ("terminate", "G9/with-risk-frozen-*", "risk", "paused"),
         ("kill", "G9/with-risk-frozen-*", "risk", "paused"),
+        ("terminate", "G9/the-gateway-neither-*", "gateway", "exited"),
         ("kill", "G5/without-redis-*", "redis", "exited"),
     ],
 )

@@ -11,6 +11,7 @@ from ledgerline_support.targets.control.containers import Container
 from ledgerline_support.targets.control.guardian import Guardian
 from ledgerline_support.targets.control.process_tree import GRACE
 from ledgerline_support.targets.control.project import SERVICE_LABEL, containers_of, find_containers
+from ledgerline_support.targets.control.removal import making_containers
 from ledgerline_support.targets.control.twins import ProjectContainer, Variables
 
 from .tool import ComposeTool, Config, write
@@ -26,7 +27,8 @@ class Project:
     files: Sequence[Path]
 
     def run(self, *action: str, more: Sequence[Path] = ()) -> None:
-        self.tool.run(self.guardian, [*self.files, *more], self.name, *action)
+        with making_containers(self.guardian):
+            self.tool.run(self.guardian, [*self.files, *more], self.name, *action)
 
 
 def needs_compose(name: str, config: Config) -> bool:
@@ -72,7 +74,7 @@ class StartedByCompose(ProjectContainer):
         self.follow_log(since=since if self.container.id == before else None)
 
     def _bring_up(self) -> None:
-        self._project.run("up", "--detach", "--no-deps", "--no-build", "--no-recreate", self.name)
+        self._project.run("start", self.name)
 
 
 class RemadeByCompose(StartedByCompose):

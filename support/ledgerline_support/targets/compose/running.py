@@ -12,13 +12,13 @@ from ledgerline_support.targets.control.project import (
     addresses_of,
     containers_of,
     open_route,
-    remove_promptly,
     use_containers,
 )
+from ledgerline_support.targets.control.removal import remove_promptly
 from ledgerline_support.targets.control.twins import ProjectContainer
 
 from .hooks import Project, StartedByCompose, controlled
-from .tool import ComposeTool
+from .tool import ComposeTool, Config, write
 
 
 def running_project(name: str, cleanup: ExitStack) -> Stack:
@@ -44,9 +44,21 @@ def _containers(name: str, guardian: Guardian) -> Mapping[str, ProjectContainer]
         with suppress(CannotRun, OSError):
             tool = ComposeTool.installed(Path(labels.get(f"{PROJECT_LABEL}.working_dir", "")))
             files = [Path(it) for it in labels.get(f"{PROJECT_LABEL}.config_files", "").split(",")]
-            project = Project(tool, guardian, name, files)
-            return controlled(project, tool.read(files), StartedByCompose)
+            config = tool.read(files)
+            file = write(guardian.folder() / "compose.yaml", _each_alone(config))
+            return controlled(Project(tool, guardian, name, [file]), config, StartedByCompose)
     return {it: ProjectContainer(it, found[it].container, guardian) for it in found}
+
+
+def _each_alone(config: Config) -> Config:
+    """Starting one service then starts no other, and does not run the seed again."""
+    ties = ("depends_on", "links", "volumes_from")
+    return config | {
+        "services": {
+            name: {key: it for key, it in service.items() if key not in ties}
+            for name, service in config["services"].items()
+        }
+    }
 
 
 def _dismiss_twins(stack: Stack, containers: Mapping[str, ProjectContainer]) -> None:

@@ -22,9 +22,9 @@ from ledgerline_support.targets.control.guardian import Guardian
 from ledgerline_support.targets.control.project import (
     addresses_of,
     open_route,
-    remove_promptly,
     use_containers,
 )
+from ledgerline_support.targets.control.removal import remove_promptly
 from ledgerline_support.targets.control.twins import ProjectContainer
 from ledgerline_support.targets.target import (
     OTHER_DESTINATIONS,
@@ -117,7 +117,6 @@ class BuiltProject:
                 service["environment"] = {"TZ": launch.time_zone} | service.get("environment", {})
         file = write(guardian.folder() / "compose.yaml", copy.config)
         project = Project(self.tool, guardian, run_id, [file])
-        guardian.watch_containers()
         project.run("up", "--no-start", "--no-build")
         containers = controlled(project, copy.config, RemadeByCompose)
         for folder, (name, target) in copy.copies.items():

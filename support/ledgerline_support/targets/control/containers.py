@@ -33,6 +33,7 @@ from .process_tree import GRACE, ProcessTree
 
 RUN_LABEL = "ledgerline.run"
 PROJECT_LABEL = "com.docker.compose.project"
+ONE_OFF_LABEL = "com.docker.compose.oneoff"
 _ENGINE_ERRORS = (DockerException, RequestException)
 # The engine finishes creating a container even when whoever asked for it has been killed.
 _CREATION_SECONDS = 2

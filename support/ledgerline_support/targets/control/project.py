@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 
 from docker.models.containers import Container as DockerContainer
 
@@ -16,14 +15,13 @@ from ledgerline_support.stack.stack import Stack
 
 from .container_insides import ContainerInsides
 from .containers import (
+    ONE_OFF_LABEL,
     PROJECT_LABEL,
     Container,
     engine,
     engine_errors,
     environment_of,
-    remove_labelled,
 )
-from .guardian import Guardian
 from .route import NO_ROUTE, Route, find_route
 from .twins import ProjectContainer
 
@@ -39,7 +37,7 @@ _EXPORTER = re.compile("OTEL_EXPORTER_.*ENDPOINT|OTEL_(TRACES|METRICS|LOGS)_EXPO
 
 
 def find_containers(project: str, *labels: str) -> list[DockerContainer]:
-    wanted = [f"{PROJECT_LABEL}={project}", "com.docker.compose.oneoff=False", *labels]
+    wanted = [f"{PROJECT_LABEL}={project}", f"{ONE_OFF_LABEL}=False", *labels]
     with engine_errors("list containers"):
         return engine().containers.list(all=True, filters={"label": wanted}, ignore_removed=True)
 
@@ -117,13 +115,6 @@ def open_route(stack: Stack, containers: Mapping[str, ProjectContainer]) -> Rout
 
     stack.override = override
     return route
-
-
-def remove_promptly(guardian: Guardian) -> None:
-    """For when no container is being made, which the guardian cannot know and would wait for."""
-    with suppress(CannotRun), engine_errors("remove the run's containers"):
-        remove_labelled(guardian.run_id, maybe_starting=False)
-        guardian.forget_containers()
 
 
 def _is_reference(container: Container) -> bool:

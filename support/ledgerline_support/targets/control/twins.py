@@ -5,8 +5,17 @@ from typing import Any
 
 from docker.models.containers import Container as DockerContainer
 
-from .containers import PROJECT_LABEL, RUN_LABEL, Container, engine, engine_errors, environment_of
+from .containers import (
+    ONE_OFF_LABEL,
+    PROJECT_LABEL,
+    RUN_LABEL,
+    Container,
+    engine,
+    engine_errors,
+    environment_of,
+)
 from .guardian import Guardian
+from .removal import making_containers
 
 # None takes a variable away.
 Variables = Mapping[str, str | None]
@@ -66,7 +75,8 @@ class ProjectContainer(Container):
             "Env": [f"{name}={value}" for name, value in environment.items() if value is not None],
             "Healthcheck": {"Test": ["NONE"]},
             # Compose must not take it for one of the project's own.
-            "Labels": attrs["Config"]["Labels"] | {RUN_LABEL: run_id, PROJECT_LABEL: run_id},
+            "Labels": attrs["Config"]["Labels"]
+            | {RUN_LABEL: run_id, PROJECT_LABEL: run_id, ONE_OFF_LABEL: "True"},
             "NetworkingConfig": {"EndpointsConfig": dict(endpoints[:1])},
             "HostConfig": host
             | {
@@ -80,8 +90,7 @@ class ProjectContainer(Container):
                 "RestartPolicy": {"Name": "no"},
             },
         }
-        self._guardian.watch_containers()
-        with engine_errors(f"create a second container for {self.name}"):
+        with making_containers(self._guardian), engine_errors(f"make a twin of {self.name}"):
             api: Any = engine().api
             made = api.create_container_from_config(config)["Id"]
             for network, endpoint in endpoints[1:]:
