@@ -37,6 +37,7 @@ ONE_OFF_LABEL = "com.docker.compose.oneoff"
 _ENGINE_ERRORS = (DockerException, RequestException)
 # The engine finishes creating a container even when whoever asked for it has been killed.
 _CREATION_SECONDS = 2
+_KILL_SECONDS = 60
 # Asking the engine about every container at each poll would take the CPU that they need to start.
 _TRUST_SECONDS = 0.5
 _CONTAINER_FILES = ("/.dockerenv", "/run/.containerenv")
@@ -220,8 +221,8 @@ class Container:
                     # It may have ended by itself meanwhile.
                     if self.state()["Running"]:
                         raise
-                self.container.wait()
-                self.container.reload()
+            # Podman never answers a call to wait for a container that has just ended.
+            wait_until(lambda: not self.state()["Running"], _KILL_SECONDS)
 
     def freeze(self) -> None:
         with engine_errors(f"pause {self.name}"):
