@@ -134,6 +134,7 @@ MUTANTS = [
            before("notifier.py", "await connection.execute(",
                   "if not await connection.fetchval('INSERT INTO told VALUES ($1) ON CONFLICT DO NOTHING RETURNING true', booking.id):\n    return"),
            breaks="consumer.acknowledge"),
+    Mutant("acknowledged-as-soon-as-it-is-read", GAP, Edit(CONSUMER, "block=500", "block=500, noack=True"), breaks="consumer.acknowledge"),
     Mutant("seen-set-in-redis-before-the-write", GAP,
            instead_of_apply(f"if await self._redis.sadd(self._group, str(event.booking.id)): {APPLY}"), breaks="consumer.acknowledge"),
     Mutant("seen-set-in-redis-after-the-write", LINKS, NO_DEDUPLICATION,

@@ -1,14 +1,15 @@
 """Holds a service up at a write in Postgres, and breaks it there."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from uuid import UUID
 
-from ledgerline_contracts import deadlines
+from ledgerline_contracts import Booking, Service, deadlines
 from ledgerline_contracts.events import STREAM
 from ledgerline_contracts.services import CONSUMERS
-from ledgerline_support.client.api import new_key
+from ledgerline_support.client.api import Api, new_key
 from ledgerline_support.common.errors import Failure, Inconclusive
 from ledgerline_support.common.waiting import eventually, wait_until
 from ledgerline_support.evidence.backlog import groups_behind
@@ -21,28 +22,50 @@ from ledgerline_support.evidence.locks import (
     own_tables,
 )
 from ledgerline_support.oracle.books import Books
+from ledgerline_support.oracle.consumer_check import require_insights, require_notifications
+from ledgerline_support.oracle.reconciliation import reconcile
+from ledgerline_support.oracle.rows import booked_rows
 from ledgerline_support.stack.faults import Fault, Faults
 
 from .backlogs import await_idle, pay_past_frozen_consumers
 
 # As Redis counts them. This is past any limit that a consumer might set itself.
 _MANY_DELIVERIES = 1_000
+_APPLIED: tuple[Callable[[Api, UUID, list[Booking]], None], ...] = (
+    require_insights,
+    require_notifications,
+)
+
+
+def _at_work(books: Books) -> list[Service]:
+    """An empty backlog does not tell, since a consumer may acknowledge before it writes."""
+    working, account = groups_behind(books.stores), books.bank.account.id
+    rows = booked_rows(books.stores, [account])[account]
+    for consumer, require_applied in zip(CONSUMERS, _APPLIED, strict=True):
+        if consumer not in working:
+            try:
+                require_applied(books.api, account, rows)
+            except Failure:
+                working.append(consumer)
+    return working
 
 
 class _HeldConsumers:
     def __init__(self, books: Books, held: HeldLocks, ledger: str) -> None:
-        self._stores, self._held, self._ledger = books.stores, held, ledger
+        self._books, self._held, self._ledger = books, held, ledger
 
     def all_wait(self) -> bool:
         """Whether there is a held write for each consumer that has work left."""
         theirs = [it for it in self._held.queue() if it.application_name != self._ledger]
-        return len(theirs) >= len(groups_behind(self._stores))
+        return len(theirs) >= len(CONSUMERS) or len(theirs) >= len(_at_work(self._books))
 
     def await_writes(self) -> bool:
         return wait_until(self.all_wait, deadlines.RECOVERY, longest_pause=0.02)
 
-    def cut_off(self) -> None:
-        self._held.cut_off(self._held.queue())
+    def cut_off(self) -> bool:
+        """Whether a consumer's write was among those that were cut off."""
+        self._held.cut_off(waiters := self._held.queue())
+        return any(it.application_name != self._ledger for it in waiters)
 
 
 @contextmanager
@@ -53,7 +76,7 @@ def _consumers_held(books: Books, faults: Faults, count: int) -> Iterator[_HeldC
     with locked_tables(books.stack, [("fx_rates",), *own_tables(books.stores)]) as held:
         faults.restore()
         consumers = _HeldConsumers(books, held, ledger)
-        if not consumers.await_writes():
+        if not consumers.await_writes() and groups_behind(books.stores):
             raise Inconclusive("The consumers were never both seen at a write in Postgres.")
         yield consumers
 
@@ -75,8 +98,7 @@ def cut_consumers_writes(books: Books, faults: Faults, times: int, seconds: floa
             for it in redis.xpending_range(STREAM, group, "-", "+", 10):
                 claim = (STREAM, group, it["consumer"], 0, [it["message_id"]])
                 redis.xclaim(*claim, retrycount=_MANY_DELIVERIES, justid=True)
-        while groups_behind(books.stores):
-            consumers.cut_off()
+        while consumers.cut_off():
             cuts += 1
             if cuts == times or time.monotonic() > give_up_at or not consumers.await_writes():
                 break
@@ -100,8 +122,7 @@ def break_each_write(books: Books, faults: Faults) -> list[str]:
         with faults.window(f"write to {table[-1]} broken"):
             eventually(partial(attempt, table), deadlines.RECOVERY)
         faults.restore()
-        books.bank.settle()
-        await_idle(books, deadlines.RECOVERY)
+        reconcile(books, deadlines.RECOVERY)
     return done
 
 
@@ -113,7 +134,7 @@ def _break_at(books: Books, faults: Faults, table: Table) -> str:
         def all_done() -> bool:
             # A payment that fails before it meets the lock raises here, and is tried again.
             published = payment.done() and payment.answer().data.id in books.stream.events()
-            return published and not groups_behind(books.stores)
+            return published and not _at_work(books)
 
         def of_ledger(waiter: Waiter) -> bool:
             return waiter.application_name == ledger
@@ -130,7 +151,7 @@ def _break_at(books: Books, faults: Faults, table: Table) -> str:
         waiters, victims = held.queue(), set[str]()
         # A kill further into a transaction would undo no more than the one at its first write.
         for waiter in (it for it in waiters if not it.has_written):
-            victims |= {"ledger"} if of_ledger(waiter) else set(groups_behind(books.stores))
+            victims |= {"ledger"} if of_ledger(waiter) else set(_at_work(books))
         for victim in victims:
             faults.inflict(victim, "killed")
         held.cut_off(waiters)
