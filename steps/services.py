@@ -2,13 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from ledgerline_contracts import SERVICES, deadlines, operations
 from ledgerline_support.client.cases import Cases
-from ledgerline_support.common.errors import Failure, Skipped, require
+from ledgerline_support.common.errors import Skipped, require
 from ledgerline_support.common.figures import Figure, Figures
 from ledgerline_support.common.text import shorten
 from ledgerline_support.common.waiting import eventually
@@ -25,15 +23,6 @@ TRACE_HEADER = re.compile(
     re.IGNORECASE,
 )
 CALLERS_TRACE = {"traceparent": f"00-{'1' * 32}-{'2' * 16}-01"}
-
-
-def _breaches(check: Callable[[], None]) -> Figure:
-    """Keeps the failure's margin, since a stall of the host can cause a silence."""
-    try:
-        check()
-    except Failure as failure:
-        return replace(Figure.of_breaches(check), margin=failure.margin)
-    return Figure(0)
 
 
 @when("every service is asked for its health")
@@ -64,7 +53,7 @@ def connections_named(world: World) -> None:
 @when("each service in turn is frozen")
 def freeze_each(world: World) -> Figures:
     """Gives the `number of services that fall silent with another`, or answer for a frozen one."""
-    breaches = _breaches(Separation.take(world.faults).require_only_victim_silent)
+    breaches = Figure.of_breaches(Separation.take(world.faults).require_only_victim_silent)
     return Figures({"number of services that fall silent with another": breaches})
 
 
@@ -72,14 +61,11 @@ def freeze_each(world: World) -> Figures:
 def start_each_alone(world: World) -> Figures:
     """Gives the `number of services that` `do not serve alone` and `keep their instance id`."""
     starts = LoneStarts.take(world.bank, world.faults)
-    return Figures(
-        {
-            "number of services that do not serve alone": _breaches(starts.require_all_served),
-            "number of services that keep their instance id": _breaches(
-                starts.require_new_instances
-            ),
-        }
-    )
+    checks = {
+        "number of services that do not serve alone": starts.require_all_served,
+        "number of services that keep their instance id": starts.require_new_instances,
+    }
+    return Figures({name: Figure.of_breaches(check) for name, check in checks.items()})
 
 
 @then("no line in any service's log is a JSON object")
