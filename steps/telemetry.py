@@ -21,18 +21,19 @@ from steps.language.gherkin import listed, then, vocabulary, when
 from steps.language.world import World
 
 _SENDER = f"(?:{'|'.join(SERVICES)})"
-vocabulary("Sender", _SENDER)
-vocabulary("Senders", f"{_SENDER}(?:(?:, | and ){_SENDER})*", listed)
-vocabulary("TracedPayment", "|".join(PAYMENTS))
-vocabulary("Sampled", "sampled|unsampled", lambda word: word == "sampled")
-vocabulary("Marked", "marked|not marked", lambda words: words == "marked")
-vocabulary("CalledStore", "Postgres|Redis", str.lower)
-vocabulary(
-    "Strain",
-    "[0-9] payments wait for ledger's pool|insights fall [0-9]+ events behind"
-    "|risk keep [0-9]+ MiB more",
-)
-vocabulary("ReceiverState", "frozen|gone")
+_STRAINS = [
+    "[4-9] payments wait for ledger's pool",
+    "insights fall [0-9]+ events behind",
+    "risk keep [0-9]+ MiB more",
+]
+vocabulary("Sender", _SENDER, says="a service")
+vocabulary("Senders", f"{_SENDER}(?:(?:, | and ){_SENDER})*", listed, says="a list of services")
+vocabulary("TracedPayment", "|".join(PAYMENTS), says=" or ".join(f"`{it}`" for it in PAYMENTS))
+vocabulary("Sampled", "sampled|unsampled", "sampled".__eq__, says="`sampled` or `unsampled`")
+vocabulary("Marked", "marked|not marked", "marked".__eq__, says="`marked` or `not marked`")
+vocabulary("CalledStore", "Postgres|Redis", str.lower, says="`Postgres` or `Redis`")
+vocabulary("Strain", "|".join(_STRAINS), says="a resource, and how far it is strained")
+vocabulary("ReceiverState", "frozen|gone", says="`frozen` or `gone`")
 
 
 @when("a payment {kind:TracedPayment} is traced")

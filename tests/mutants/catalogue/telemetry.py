@@ -39,6 +39,10 @@ COUNTED_FLAGS = ("chatty_sanctions", "retry_storm", "healthcheck_cascade")
 
 # fmt: off
 MUTANTS = [
+    *(Mutant(f"the-plain-reference-has-no-{signal}", catcher, options=["--signals", signal], breaks=f"telemetry.{rule}")
+      for signal, catcher, rule in [("traces", ONE_TRACE, "server-spans"), ("logs", "G12/records-are-*", "records"),
+                                    ("metrics", "G12/*-add-no-series", "series")]),
+
     mistake("no-service-name", "G12/each-service-has-a-name-*",
             Edit(TRACES, '"service.name": service, ', ""), breaks="name"),
     mistake("one-name-for-all", "G12/each-service-has-a-name-*",
@@ -90,7 +94,7 @@ MUTANTS = [
     mistake("durations-with-no-unit", "G12/every-service-times-*",
             Edit(IN, "request_duration_seconds", "request_duration"), breaks="histogram"),
     mistake("milliseconds-called-seconds", DELAY,
-            Edit(IN, ".observe(seconds)", ".observe(seconds * 1000)"), breaks="unit"),
+            Edit(IN, ".observe(seconds, ", ".observe(seconds * 1000, "), breaks="unit"),
     mistake("buckets-end-below-the-delay", DELAY,
             Edit(METRICS, BOUNDS, "(0.001, 0.01, 0.05, 0.1)"), breaks="buckets"),
     mistake("seconds-in-buckets-for-milliseconds", DELAY,
@@ -107,7 +111,7 @@ MUTANTS = [
     mistake("pool-wait-not-measured", "G12/a-queue-for-the-pool-*",
             Edit(POSTGRES, ", self._waiting.track_inprogress(), self._wait.time()", ""),
             Edit(POSTGRES, "            return await super().fetch(", "          with _WAIT.labels('sql').time():\n            return await super().fetch("),
-            Edit(IN, "import CONTENT_TYPE_PLAIN_0_0_4,", "import CONTENT_TYPE_PLAIN_0_0_4, Gauge,"),
+            Edit(IN, "from prometheus_client import Histogram", "from prometheus_client import Gauge, Histogram"),
             before(IN, "_UNOBSERVED = ", "ACTIVE = Gauge('active_requests', '', registry=registry)"),
             before(IN, "started = time.perf_counter()", "ACTIVE.inc()"),
             before(IN, "context.detach(token)", "ACTIVE.dec()"), breaks="pool"),
@@ -131,8 +135,9 @@ MUTANTS = [
             breaks="passwords"),
 
     mistake("export-on-the-requests-path", "G12/payments-do-not-wait-*",
-            Edit(TRACES, "import BatchSpanProcessor", "import SimpleSpanProcessor"),
-            Edit(TRACES, "BatchSpanProcessor(OTLPSpanExporter())", "SimpleSpanProcessor(OTLPSpanExporter(timeout=0.2))"),
+            Edit(TRACES, "import BatchSpanProcessor", "import BatchSpanProcessor, SimpleSpanProcessor"),
+            Edit(TRACES, "BatchSpanProcessor(OTLPSpanExporter())",
+                 '(SimpleSpanProcessor if service == "gateway" else BatchSpanProcessor)(OTLPSpanExporter(timeout=1))'),
             breaks="off-path"),
     mistake("exporter-gives-up-for-good", "G12/payments-do-not-miss-*",
             Edit(TRACES, "(OTLPSpanExporter())", "(Quitter(timeout=0.5))"),

@@ -27,7 +27,7 @@ class Histogram:
 
     def labels(self, *values):
         labels = dict(zip(self.names, values))
-        def observe(seconds):
+        def observe(seconds, exemplar=None):
             self.instrument.record(seconds * 1000, labels)
         @contextmanager
         def timed():

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import get_args
 
-import httpx
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 
 from ledgerline_contracts import Service
+from ledgerline_support.client.http import Exchange, Http
 from ledgerline_support.common.errors import unknown
 from ledgerline_support.common.text import safe, shorten
 from ledgerline_support.stack.addresses import checked
@@ -84,7 +84,7 @@ class Forwarder:
             self._changed.notify()
 
     def _work(self) -> None:
-        with httpx.Client(trust_env=False, timeout=5, headers={"Content-Type": PROTOBUF}) as client:
+        with Http() as client:
             while payload := self._next():
                 while not self._settled(client, payload):
                     if self._closing:
@@ -102,17 +102,16 @@ class Forwarder:
             self._waiting_bytes -= len(joined)
             return joined
 
-    def _settled(self, client: httpx.Client, payload: bytes) -> bool:
-        try:
-            answer = client.post(self._url, content=payload)
-        except httpx.HTTPError as error:
-            self.problem = f"{self} cannot be reached ({error})"
+    def _settled(self, client: Http, payload: bytes) -> bool:
+        """Whether the back end has taken it, or has refused it for good."""
+        export = Exchange("POST", self._url, {"Content-Type": PROTOBUF}, payload)
+        answer = client.submit(export, 5).result()
+        if answer.problem:
+            self.problem = f"{self} cannot be reached ({answer.problem})"
             return False
-        if answer.is_success:
-            self.problem = ""
-            return True
-        self.problem = f"{self} answered {answer.status_code} {safe(shorten(answer.text, 200))}"
-        return answer.status_code not in _RETRYABLE
+        said = safe(shorten(answer.body.decode(errors="replace"), 200))
+        self.problem = "" if answer.status < 300 else f"{self} answered {answer.status} {said}"
+        return answer.status not in _RETRYABLE
 
 
 def as_export(service: Service, lines: Iterable[tuple[int, str]]) -> Export:

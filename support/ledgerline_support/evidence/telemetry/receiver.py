@@ -6,6 +6,7 @@ speaks both HTTP and gRPC, since both kinds of exporter read the same variable.
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -84,7 +85,9 @@ class Receiver:
             yield
         finally:
             for (service, host), port in self._ports.items():
-                self.listen(service, host, port)
+                # The address of a second stack's network has gone with that stack.
+                with suppress(CannotRun):
+                    self.listen(service, host, port)
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -133,7 +136,9 @@ class Receiver:
 
     @cached_property
     def _grpc(self) -> "OverGrpc":
-        # Most stacks export over HTTP, and need not pay for this import and its threads.
+        """Made on demand: a stack that exports over HTTP need not pay for it."""
+        # No child of ours uses gRPC, whose handlers would complain at each start of one.
+        os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
         from .over_grpc import OverGrpc
 
         server = OverGrpc(self._take, self.refusals.__setitem__)

@@ -87,7 +87,7 @@ class Recording:
         steady = [it for it in pushing if not self._sends_deltas(it)]
         unsure = [it for it in services if it not in steady and (it in pushing or not now[it])]
         if not steady and not unsure:
-            return self.metrics(services)
+            return now
         wait_until(lambda: not behind(unsure), 4 * self.collector.metric_seconds)
         eventually(
             lambda: require(

@@ -58,8 +58,10 @@ def after_new_names(recording: Recording, bank: Bank, count: int) -> Figures:
     words = _use(recording, bank, count)
 
     def new_series() -> Figure:
-        fence(recording, ["metrics"])
-        after = recording.metrics()
+        after = recording.settled_metrics()
+        if not all(after.values()):
+            fence(recording, ["metrics"])
+            after = recording.metrics()
         new = {it: [p for key, p in after[it].items() if key not in before[it]] for it in SERVICES}
         for service in SERVICES:
             # Once it is full no series is new, and each new name counts as one.

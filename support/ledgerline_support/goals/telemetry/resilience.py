@@ -3,14 +3,14 @@
 import time
 
 from ledgerline_contracts import deadlines
+from ledgerline_support.common.errors import Failure
 from ledgerline_support.common.figures import Figure, Figures
 from ledgerline_support.common.text import ms
-from ledgerline_support.common.waiting import eventually
 from ledgerline_support.evidence.telemetry.caller import Caller
 from ledgerline_support.evidence.telemetry.recording import Recording
 from ledgerline_support.oracle.bank import Bank
 
-from .visits import fence
+from .visits import counted, fence
 
 _PAUSE = 0.1
 _LOOK = (
@@ -26,6 +26,8 @@ def _slowest(bank: Bank, count: int, pause: float) -> float:
         if answer.error:
             raise answer.failure("201, whatever becomes of its telemetry", look=_LOOK)
         slowest = max(slowest, answer.exchange.seconds)
+        if slowest > deadlines.CHECK_TIMEOUT:
+            break
         time.sleep(pause)
     return slowest
 
@@ -40,14 +42,28 @@ def without_a_receiver(recording: Recording, bank: Bank, count: int, state: str)
             slowest = _slowest(bank, count, _PAUSE)
     finally:
         # Exporters back off, and the next scenario must not find them silent.
-        recovery = Figure.of_breaches(
-            lambda: eventually(lambda: fence(recording, recording.signals), deadlines.RECOVERY)
-        )
+        silent = _silent_afterwards(recording)
+    rise = max(slowest - usual, 0)
     detail = f"ms: {ms(slowest)} against {ms(usual)} with the receiver up"
-    rise = Figure(round(max(slowest - usual, 0) * 1000), detail, _LOOK, margin=0.2)
     return Figures(
         {
-            "rise of the slowest payment": rise,
-            "number of signals that stay away afterwards": recovery,
+            "rise of the slowest payment": Figure(round(rise * 1000), detail, _LOOK, rise / 2),
+            "number of signals that stay away afterwards": counted(
+                silent, "an exporter that stops for good at its first failure", waited=True
+            ),
         }
     )
+
+
+def _silent_afterwards(recording: Recording) -> list[str]:
+    """An export that fails may be dropped, so each round makes new calls."""
+    deadline = time.monotonic() + deadlines.RECOVERY
+    silent = dict.fromkeys(recording.signals, "")
+    while silent and time.monotonic() < deadline:
+        for signal in list(silent):
+            try:
+                fence(recording, [signal])
+                del silent[signal]
+            except Failure as failure:
+                silent[signal] = failure.seen
+    return [f"{signal}: {seen}" for signal, seen in silent.items()]

@@ -67,11 +67,12 @@ def traces_started(recording: Recording, most_requests: int) -> Figure:
         api.get(operations.RATES)
         if wait_until(started, 0.01):
             break
+    if not wait_until(started, ARRIVAL):
+        # Tells a stack that traces nothing from one that only never begins.
+        fence(recording, ["traces"])
     look = (
         "the gateway's sampler for a request with no parent, which should keep at least 1 in 10; "
         "and whether the gateway sends `traceparent` to fx"
-        if wait_until(started, ARRIVAL) or recording.spans()
-        else recording.advice_on_silence("gateway", "traces")
     )
     return Figure(started(), "", look, ARRIVAL / 2)
 

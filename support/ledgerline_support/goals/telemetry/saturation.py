@@ -4,8 +4,9 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass, replace
 
-from ledgerline_contracts import SERVICES, Account, Service
+from ledgerline_contracts import SERVICES, Account, Service, operations
 from ledgerline_support.common.errors import require
 from ledgerline_support.common.figures import Figure
 from ledgerline_support.common.waiting import wait_until
@@ -39,50 +40,70 @@ def _gauges(before: Series, after: Series) -> Iterator[tuple[SeriesKey, Point, f
 def _found(recording: Recording, service: Service, points: Sequence[Point], look: str) -> Figure:
     if not (points or recording.metrics([service])[service]):
         look = recording.advice_on_silence(service, "metrics")
-    return Figure(len(points), ", ".join(map(series_name, points[:3])), look, LONGEST_HOLD / 3)
+    return Figure(len(points), ", ".join(map(series_name, points[:3])), look, ARRIVAL / 2)
+
+
+@dataclass(frozen=True)
+class _Hold:
+    """Ledger's metrics around a time in which the suite held up payments inside Postgres."""
+
+    before: Series
+    during: Series
+    after: Series
+    # How many of them had a connection, and whether those had it early in the hold.
+    inside: int
+    prompt: bool
 
 
 def showing_the_pool(recording: Recording, bank: Bank, waiting: int) -> Figure:
     """The numbers of callers that wait, that have a connection and that are in flight differ."""
     accounts = bank.open_many(waiting + _POOL, balance=0)
     found: list[Point] = []
+    prompt = 0
     for _ in range(_ATTEMPTS):
         with strained(recording.stack, f"pool_starvation:size={_POOL}"):
-            before, during, after = _around_a_hold(recording, bank, accounts)
+            hold = _hold(recording, bank, accounts)
+        seen = f"{hold.inside} bookings had a connection at once"
+        require(hold.inside <= _POOL, "ledger's pool shrinks when told to", seen, OBEYS_FLAGS)
+        prompt += hold.prompt
         # The outbox's relay may wait for the same pool.
         found = [
             point
-            for key, point, was in _gauges(before, during)
-            if point.value in (waiting, waiting + 1) and max(was, after.get(key, point).value) <= 1
+            for key, point, was in _gauges(hold.before, hold.during)
+            if point.value in (waiting, waiting + 1)
+            if max(was, hold.after[key].value if key in hold.after else 0) <= 1
         ]
-        waits = {k: it for k, it in _time_spent(before, after).items() if it > waiting * _HOLD / 4}
+        spent = _time_spent(hold.before, hold.after)
+        waits = [key for key in spent if spent[key] > waiting * _HOLD / 4]
         if waits and not found:
             # Requests and statements take as long when the pool has room. A wait for it does not.
-            before, _, later = _around_a_hold(recording, bank, accounts)
-            usual = _time_spent(before, later)
-            found = [after[key] for key, spent in waits.items() if usual.get(key, 0) < spent / 4]
-        if found or not after:
+            roomy = _hold(recording, bank, accounts)
+            usual = _time_spent(roomy.before, roomy.after)
+            found = [hold.after[key] for key in waits if usual.get(key, 0) < spent[key] / 4]
+        if found or not hold.after or prompt == 2:
             break
-    return _found(
+    figure = _found(
         recording,
         "ledger",
         found,
         "ledger's pool. Add a gauge of the callers that wait for a connection, or a histogram or "
         "counter of the time that they wait, with its unit. Connections in use do not show a queue",
     )
+    return figure if prompt else replace(figure, margin=_HOLD / 4)
 
 
-def _around_a_hold(
-    recording: Recording, bank: Bank, accounts: Sequence[Account]
-) -> tuple[Series, Series, Series]:
+def _hold(recording: Recording, bank: Bank, accounts: Sequence[Account]) -> _Hold:
     before = recording.settled_metrics(["ledger"])["ledger"]
     with locked_accounts(recording.stack, accounts) as held:
-        sent = [bank.send(bank.deposit(account, 100)) for account in accounts]
+        release = time.monotonic() + _HOLD
+        # Straight to ledger, so that they reach the pool early in the hold.
+        sent = [bank.send(bank.deposit(it, 100), to=operations.LEDGER_PAY) for it in accounts]
+        prompt = held.hold_until(lambda: len(held.waiters()) >= _POOL, _HOLD / 2)
         # The lock is held for a set time, so that a series has a known wait to show.
-        held.hold_until(lambda: False, _HOLD)
-        during = recording.metrics(["ledger"])["ledger"]
+        held.hold_until(lambda: False, release - time.monotonic())
+        inside, during = len(held.waiters()), recording.metrics(["ledger"])["ledger"]
     seconds_of(sent)
-    return before, during, recording.settled_metrics(["ledger"])["ledger"]
+    return _Hold(before, during, recording.settled_metrics(["ledger"])["ledger"], inside, prompt)
 
 
 def _time_spent(before: Series, after: Series) -> dict[SeriesKey, float]:

@@ -86,7 +86,8 @@ class Traced(Figures):
             )
 
         kind = "a 5xx marks its server span" if failed else "a 4xx leaves its server span unmarked"
-        self._await(kind, gaps)
+        # A span that has come stays as it is, though one around it may yet come with the mark.
+        (self._await if failed else self._require)(kind, gaps)
 
     def require_joined(self, services: Sequence[Service]) -> None:
         def gaps(_: Tree) -> tuple[Marks, str]:
@@ -102,13 +103,13 @@ class Traced(Figures):
         self._await(expected, gaps)
 
     def _await(self, expected: str, gaps: Callable[[Tree], tuple[Marks, str]]) -> None:
-        def check() -> None:
-            tree = self.tree()
-            marks, look = gaps(tree)
-            if marks:
-                raise Failure(expected, f"this trace:{tree.drawing(marks)}", look)
+        eventually(lambda: self._require(expected, gaps), ARRIVAL)
 
-        eventually(check, ARRIVAL)
+    def _require(self, expected: str, gaps: Callable[[Tree], tuple[Marks, str]]) -> None:
+        tree = self.tree()
+        marks, look = gaps(tree)
+        if marks:
+            raise Failure(expected, f"this trace:{tree.drawing(marks)}", look)
 
     def _why_no_server(self, tree: Tree, service: Service) -> str:
         if any(span.service == service for span in tree.spans):
