@@ -216,12 +216,11 @@ class Container:
             self.thaw()
             with engine_errors(f"kill {self.name}"):
                 try:
-                    self.container.kill()
+                    _kill(self.container)
                 except APIError:
                     # It may have ended by itself meanwhile.
                     if self.state()["Running"]:
                         raise
-            # Podman never answers a call to wait for a container that has just ended.
             wait_until(lambda: not self.state()["Running"], _KILL_SECONDS)
 
     def freeze(self) -> None:
@@ -264,6 +263,16 @@ class Container:
             sample: Any = self.container.stats(stream=False, one_shot=True)
         figures = sample["memory_stats"].get("stats") or {}
         return sum(figures.get(key, 0) for key in ("anon", "shmem", "total_rss"))
+
+
+def _kill(container: DockerContainer) -> None:
+    from testcontainers.core.docker_client import is_podman
+
+    if is_podman():
+        # Podman 4.3 never answers a call to kill. Unlike Docker's, its stop can skip SIGTERM.
+        container.stop(timeout=0)
+    else:
+        container.kill()
 
 
 def launch(
