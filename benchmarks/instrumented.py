@@ -20,7 +20,7 @@ from ledgerline_support.traffic.background import Traffic
 from ledgerline_support.traffic.mix import requests
 
 # Requests a second, seconds, and the exporter's delay in ms. 5,000 is the SDK's default.
-RUNS = [(50, 20, 5000), (200, 10, 5000), (50, 20, 100)]
+RUNS = [(50, 30, 5000), (100, 20, 5000), (50, 20, 100)]
 SCRAPE_SECONDS = 5
 
 
@@ -42,7 +42,8 @@ def send(stacks, plans, rate, seconds):
         ]
         for _ in range(round(seconds / SCRAPE_SECONDS)):
             time.sleep(SCRAPE_SECONDS)
-            assert all(it.points for it in scrape(stacks[1], SERVICES).values())
+            for service, scraped in scrape(stacks[1], SERVICES).items():
+                assert scraped.points, f"{service}: {scraped.problem}"
         for traffic in traffics:
             traffic.finish()
     for traffic in traffics:
