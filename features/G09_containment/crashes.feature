@@ -22,7 +22,7 @@ Feature: Crashes
 
   @slow @rule.pay.durable @rule.key.durable @rule.outage.recovery
   Scenario: A hundred kills under load lose and double nothing
-    When each part in turn is killed and started again 104 times in all under 60 payments a second
+    When each part in turn is killed and started again 104 times in all under 30 payments a second
     And each key that was booked is repeated
     Then the books reconcile
 

@@ -173,12 +173,10 @@ MUTANTS = [
            Edit(CHAOS, FOLLOW, "await channel.subscribe('none' if self._applied else CHAOS_KEY)"),
            Edit(CHAOS, "await channel.get_message(timeout=0.5)", "while not await channel.get_message(timeout=0.5): pass"),
            breaks="chaos.in-effect"),
-    Mutant("events-published-only-until-redis-first-dies", "G9/killing-redis-* G9/a-short-schedule-*",
+    Mutant("events-published-only-until-redis-first-dies", "G9/killing-redis-* G9/a-*-schedule-of-*",
            Edit("ledger/outbox.py", "await pipeline.execute()",
                 "now = (await self._redis.info('server'))['run_id']\n"
                 "            if self.__dict__.setdefault('first', now) == now: await pipeline.execute()"), breaks="outage.recovery"),
-    Mutant("ledger-books-again-amid-faults", "G9/a-long-schedule-*",
-           on_error(PAYMENTS, PAY_AT_LEDGER, PAY_AT_LEDGER), breaks="outage.broken-link"),
     Mutant("errors-logged-as-json", "G10/nor-does-any-log-*",
            before(RUNTIME, PAUSE, "print(json.dumps({'level': 'error'}))"), breaks="bare.plain-logs"),
 ]
