@@ -3,25 +3,19 @@
 import argparse
 import hashlib
 import statistics
-import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack, suppress
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import psutil
-from dotenv import dotenv_values
 
 from ledgerline_support.common.errors import Inconclusive
-from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.hunt.customers import CYCLE
 from ledgerline_support.hunt.draw import draw
-from ledgerline_support.observatory.remote import VARIABLE
 from ledgerline_support.observatory.schema import COLUMNS
-from tests.commands import start
+from tests.hunt.running import fetch, hunt
 from tests.hunt.solver import solve
 from tests.hunt.table import Table, first_draw
 
@@ -29,11 +23,6 @@ from .timing import HEAD, row
 
 PARTS = ("start", "views", "memory", "seeds")
 PAYMENTS = {"name": "gateway", "operation": "POST /api/transactions"}
-
-
-def load(url):
-    with build_opener(ProxyHandler({})).open(url) as answer:
-        return answer.read()
 
 
 def views_of(trace_id):
@@ -53,26 +42,12 @@ def views_of(trace_id):
     }
 
 
-@contextmanager
-def hunting(drawn):
-    """`ledgerline hunt`, from its complaint on. Gives the process and the observatory's address."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "env"
-        words = [f"--seed={drawn.seed}", f"--level={drawn.level}", f"--env-file={file}"]
-        with start("hunt", *words) as process:
-            try:
-                wait_until(lambda: file.exists() or process.poll() is not None, 300)
-                assert file.exists(), process.stderr.read()
-                yield process, dotenv_values(file)[VARIABLE]
-            finally:
-                process.terminate()
-
-
 def time_to_complaint(repeats):
     seconds = []
     for seed in range(1, repeats + 1):
         started = time.monotonic()
-        with hunting(draw(seed, 1)):
+        with ExitStack() as cleanup:
+            hunt(cleanup, draw(seed, 1))
             seconds.append(time.monotonic() - started)
     figure = f"{statistics.median(seconds):.1f} s; the slowest took {max(seconds):.1f} s"
     row(f"`ledgerline hunt` to the complaint, median of {repeats}", figure)
@@ -89,7 +64,8 @@ def backfill(table, spans):
     for back in range(repeats, 0, -1):
         for name, rows in copies.items():
             observatory.store.add(name, (copied(it, back) for it in rows))
-        observatory.store.flush()
+        if back % 10 == 1:
+            observatory.store.flush()
 
 
 def copied(original, cycles_back):
@@ -116,22 +92,32 @@ def time_views(spans):
                 url, took = f"{table.url}{path}?{urlencode(words | {'last': seconds})}", []
                 for _ in range(5):
                     started = time.monotonic()
-                    load(url)
+                    fetch(url)
                     took.append(time.monotonic() - started)
                 figures.append(f"{statistics.median(took) * 1000:.0f} ms")
             row(f"{view}, comparing periods of 1 min and of 15 min", " and ".join(figures))
+        row("MiB of the stack and the observatory (its share) then", mebibytes(psutil.Process()))
+
+
+def mebibytes(command):
+    """Proportional set sizes: of a command with all that it started, and of the command alone."""
+    sizes = []
+    for process in [command, *command.children(True)]:
+        with suppress(psutil.NoSuchProcess):
+            sizes.append(process.memory_full_info().pss / 2**20)
+    return f"{sum(sizes):.0f} ({sizes[0]:.0f})"
 
 
 def watch_memory(minutes):
-    """Proportional set sizes, in a round whose fault is a leak, with every view opened often."""
-    with hunting(first_draw("unbounded_cache")) as (process, url):
-        started, hunt, readings = time.monotonic(), psutil.Process(process.pid), []
+    """In a round whose fault is a leak, with every view opened often."""
+    with ExitStack() as cleanup:
+        running = hunt(cleanup, first_draw("unbounded_cache"))
+        started, url, readings = time.monotonic(), running.url, []
         for sixth in range(1, 7):
             time.sleep(max(started + sixth * minutes * 10 - time.monotonic(), 0))
             for path, words in views_of("").values():
-                load(f"{url}{path}?{urlencode(words)}" if path != "/trace" else url)
-            sizes = [it.memory_full_info().pss / 2**20 for it in [hunt, *hunt.children(True)]]
-            readings.append(f"{sum(sizes):.0f} ({sizes[0]:.0f})")
+                fetch(f"{url}{path}?{urlencode(words)}" if path != "/trace" else url)
+            readings.append(mebibytes(psutil.Process(running.process.pid)))
     what = f"MiB of the stack and the observatory (its share), every {minutes / 6:.2g} min"
     row(what, ", ".join(readings))
 

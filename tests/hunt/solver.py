@@ -4,6 +4,7 @@ Its rules rest on counts, on the shape of traces and on the fastest of many call
 host makes some calls slow but cannot make all of them so.
 """
 
+from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.observatory.remote import Remote
 
 NOW = "FROM spans WHERE period = 'now'"
@@ -33,7 +34,8 @@ RULES = {
     ("sanctions", "tail_latency"): f"""WITH slow AS (SELECT * {SCREENINGS} AND duration_ms > 150)
         SELECT arg_max(one.trace_id, one.duration_ms) FROM slow one JOIN slow other
             ON other.duration_ms BETWEEN one.duration_ms AND one.duration_ms * 1.25
-        GROUP BY one.span_id HAVING count(DISTINCT round(epoch(other.time) * 5)) >= 3""",
+        GROUP BY one.span_id HAVING count(DISTINCT round(epoch(other.time) * 5)) >= 3
+        ORDER BY max(one.duration_ms) DESC""",
     ("ledger", "n_plus_one"): f"""SELECT trace_id {STATEMENTS}
         GROUP BY trace_id, operation HAVING count(*) >= 10""",
     ("ledger", "missing_index"): f"""SELECT arg_max(trace_id, duration_ms) {STATEMENTS}
@@ -54,7 +56,7 @@ RULES = {
         GROUP BY trace_id HAVING count(*) >= 3""",
     ("risk", "unbounded_cache"): """SELECT NULL FROM metrics
         WHERE service = 'risk' AND name LIKE '%resident_memory%' AND period = 'now'
-        HAVING regr_slope(value, epoch(time)) > 500000 AND count(*) >= 2""",
+        HAVING regr_slope(value, epoch(time)) > 300000 AND count(DISTINCT value) >= 3""",
     ("insights", "slow_consumer"): f"""SELECT arg_max(trace_id, duration_ms) {NOW}
         AND service = 'insights' AND kind = 'consumer' HAVING min(duration_ms) > 60""",
     ("fx", "cold_cache"): f"""SELECT trace_id {NOW} AND service = 'fx' GROUP BY trace_id
@@ -74,4 +76,11 @@ def solve(url):
     for (service, cause), sql in RULES.items():
         if rows := observatory.ask("query", sql=sql)["rows"]:
             found.append({"service": service, "cause": cause, "trace": rows[0][0] or ""})
+            _await_all_spans(observatory, rows[0][0])
     return found or [{"service": "", "cause": "nothing", "trace": ""}]
+
+
+def _await_all_spans(observatory, trace_id):
+    sql = f"""WITH trace AS (FROM spans WHERE trace_id = '{trace_id}')
+        FROM trace WHERE parent_id NOT IN (SELECT span_id FROM trace)"""
+    wait_until(lambda: not observatory.ask("query", sql=sql)["rows"], 10, longest_pause=0.2)

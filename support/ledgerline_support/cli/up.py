@@ -1,8 +1,8 @@
 """`ledgerline up`."""
 
 import os
+import select
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -46,11 +46,14 @@ def run_stack(typed: dict[str, Any], extras: Extras) -> None:
         if observatory:
             print(f"The observatory is at {observatory}")
         print(f"Open {stack.addresses.urls['gateway']} in a browser. Ctrl-C stops.", flush=True)
-        unread = threading.Event()
-        for service in SERVICES if extras.logs else ():
-            stack.parts[service].log.echo = _echo(stack, service, unread)
+        reader_gone = select.poll()
+        if extras.logs:
+            # With no events asked for, only a pipe whose other end is closed is reported.
+            reader_gone.register(sys.stdout, 0)
+            for service in SERVICES:
+                stack.parts[service].log.echo = _echo(stack, service)
         told: set[str] = set()
-        while not unread.wait(0.5):
+        while not reader_gone.poll(500):
             require_running(stack)
             for problem in set(problems()) - told:
                 told.add(problem)
@@ -116,12 +119,10 @@ def _open(
     return stack, url, lambda: [it.problem for it in forwarders if it.problem]
 
 
-def _echo(stack: Stack, name: str, unread: threading.Event) -> Callable[[bytes], None]:
+def _echo(stack: Stack, name: str) -> Callable[[bytes], None]:
     def echo(chunk: bytes) -> None:
         lines = stack.safe(chunk.decode(errors="replace")).splitlines()
-        try:
+        with suppress(BrokenPipeError):
             print("".join(f"{name:<9} | {line}\n" for line in lines), end="", flush=True)
-        except BrokenPipeError:
-            unread.set()
 
     return echo

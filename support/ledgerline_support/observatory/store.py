@@ -20,13 +20,13 @@ Row = dict[str, Any]
 # Gets a row as JSON, and gives what may be stored of it, if anything.
 Censor = Callable[[Table, str], str | None]
 
-# Counted as JSON. It is well over a million spans, and about a quarter of that size on disk.
+# Counted as JSON. That is over a million spans with their logs, and a fifth as much on disk.
 KEPT_BYTES = 768 * 2**20
 _WAITING_BYTES = 32 * 2**20
 _INSERT_BYTES = 2 * 2**20
 _WRITE_EVERY = 0.25
 _SETTINGS: dict[str, Any] = {
-    "memory_limit": "160MB",
+    "memory_limit": "128MB",
     "max_temp_directory_size": "512MB",
     "threads": 2,
     "autoinstall_known_extensions": False,

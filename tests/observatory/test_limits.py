@@ -1,0 +1,77 @@
+"""Queries only read, other sites get nothing, and the store has a size."""
+
+import time
+
+import pytest
+
+from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.observatory.periods import latest_two
+from ledgerline_support.observatory.queries import run_query
+from ledgerline_support.observatory.store import Store
+from tests.commands import run
+from tests.hunt.running import exchange
+from tests.observatory.sender import span
+
+
+def test_a_query_reads_telemetry_and_nothing_else(sender, tmp_path):
+    sender.spans("fx", span(1, 1))
+    file, written = tmp_path / "ours.csv", tmp_path / "written.csv"
+    file.write_text("a\nprivate\n")
+    refusals = {
+        f"FROM '{file}'": "cannot read files",
+        f"FROM read_text('{file}')": "cannot call read_text",
+        f"COPY spans TO '{written}'": "one SELECT",
+        "DELETE FROM stored.spans": "one SELECT",
+        "WITH gone AS (DELETE FROM stored.spans RETURNING 1) FROM gone": "(?i)read-only|Error",
+        "SELECT 1; COMMIT; DROP TABLE stored.spans": "one SELECT",
+        "SET enable_external_access = true": "one SELECT",
+        "SELECT (FROM enable_logging())": "cannot call enable_logging",
+        "SELEC 1": "syntax error",
+        "SELECT nonsense FROM spans": "nonsense",
+        "": "one SELECT",
+        "SELECT 1" + " " * 20_000: "at most 20,000",
+    }
+    for sql, said in refusals.items():
+        with pytest.raises(CannotRun, match=said):
+            sender.ask("query", sql=sql)
+    assert not written.exists()
+    assert sender.rows("SELECT count(*) FROM spans;") == [[1]]
+    assert ["duration_ms", "DOUBLE"] in [row[:2] for row in sender.rows("DESCRIBE spans")]
+    assert sender.rows("SELECT 1 a, 'nan'::DOUBLE a, [1], NULL") == [[1, "nan", "[1]", None]]
+
+
+def test_an_endless_query_is_stopped_and_a_long_result_cut_short(sender):
+    endless = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n FROM t) SELECT count(*) FROM t"
+    with sender.observatory.reading() as reader, pytest.raises(CannotRun, match="was stopped"):
+        run_query(reader, endless, seconds=0.2)
+    result = sender.ask("query", sql="FROM range(10_000_000_000)")
+    assert len(result["rows"]) == 1000 and "Only the first 1,000" in result["text"]
+
+
+def test_another_site_can_neither_read_nor_post(sender):
+    query = f"{sender.url}/api/query"
+    assert exchange(query, b"sql=SELECT+1", {"Origin": sender.url})[0] == 200
+    assert exchange(query, b"sql=SELECT+1", {"Origin": "http://127.0.0.1:1"})[0] == 403
+    assert exchange(query, b"sql=SELECT+1", {"Origin": "null"})[0] == 403
+    assert exchange(f"{sender.url}/sql", headers={"Sec-Fetch-Site": "same-site"})[0] == 403
+    assert exchange(sender.url, headers={"Host": "rebound.example"})[0] == 403
+
+
+def test_the_oldest_is_dropped_but_a_baseline_is_spared(tmp_path):
+    with Store(tmp_path, kept_bytes=50_000) as store:
+        for batch in range(30):
+            store.add("logs", [{"time": 1, "level": str(batch), "message": "x" * 950}] * 5)
+            store.flush()
+            if batch == 0:
+                store.keep_forever(time.time())
+        with store.reading(latest_two(store.extent())) as reader:
+            kept = [int(row["level"]) for row in reader.rows("SELECT level FROM logs")]
+    assert 40 <= len(kept) <= 50
+    assert set(kept) == {0, *range(min(set(kept) - {0}), 30)}
+
+
+def test_the_commands_say_when_they_find_no_observatory_or_no_hunt(sender):
+    lost = run("query", "SELECT 1")
+    assert lost.returncode == 2 and "LEDGERLINE_OBSERVATORY is not set" in lost.stderr
+    idle = run("hunt", "hint", env={"LEDGERLINE_OBSERVATORY": sender.url})
+    assert idle.returncode == 2 and "No hunt runs" in idle.stderr
