@@ -5,7 +5,7 @@ host is doing weighs on both.
 """
 
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import psutil
 
@@ -26,12 +26,15 @@ SCRAPE_SECONDS = 5
 
 def cpu_seconds(package):
     """Of each service's process, with all of its threads."""
-    commands = {it: it.cmdline() for it in psutil.Process().children(True) if it.is_running()}
-    return {
-        words[-1]: sum(process.cpu_times()[:2])
-        for process, words in commands.items()
-        if package in words and words[-1] in SERVICES
-    }
+    used = {}
+    for process in psutil.Process().children(True):
+        # Postgres's processes come and go.
+        with suppress(psutil.NoSuchProcess):
+            words = process.cmdline()
+            if package in words and words[-1] in SERVICES:
+                used[words[-1]] = sum(process.cpu_times()[:2])
+    assert set(used) == set(SERVICES), used
+    return used
 
 
 def send(stacks, plans, rate, seconds):
