@@ -3,6 +3,8 @@
 import gzip
 import json
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from urllib.parse import urlsplit
@@ -18,6 +20,7 @@ from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.evidence.telemetry.collector import Collector
 from ledgerline_support.evidence.telemetry.over_http import JSON, MAX_EXPORT_BYTES, PROTOBUF
 from ledgerline_support.stack.ports import LOOPBACK
+from tests.commands import ROOT
 
 TRACE, SPAN = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 EXPORT = "/opentelemetry.proto.collector.trace.v1.TraceService/Export"
@@ -154,3 +157,10 @@ def test_forwarding_outlasts_a_back_end_that_is_away(cleanup):
 def test_a_bad_forward_address_is_named(cleanup, entry, message):
     with pytest.raises(CannotRun, match=message):
         Collector(cleanup, forward=[entry])
+
+
+def test_a_run_without_telemetry_loads_none_of_its_libraries():
+    code = "import sys, steps.telemetry, ledgerline_support.run.testbed; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "ledgerline_support.evidence.telemetry.recording" in loaded
+    assert not {"grpc", "google.protobuf", "prometheus_client", "aiohttp"} & set(loaded)

@@ -121,9 +121,9 @@ def showing_the_backlog(recording: Recording, bank: Bank, events: int) -> Figure
     before = recording.settled_metrics()
     risen: dict[tuple[Service, SeriesKey], Point] = {}
 
-    def is_low(point: Point, value: float) -> bool:
+    def is_low(point: Point) -> bool:
         scale = seconds_per_unit(point)
-        return value * scale < 0.25 if scale else value <= 2
+        return point.value * scale < 0.25 if scale else point.value <= 2
 
     def is_high(point: Point) -> bool:
         if scale := seconds_per_unit(point):
@@ -135,27 +135,37 @@ def showing_the_backlog(recording: Recording, bank: Bank, events: int) -> Figure
         return [
             point
             for (service, key), point in risen.items()
-            if key not in now[service] or is_low(point, now[service][key].value)
+            if key not in now[service] or is_low(now[service][key])
         ]
 
-    with strained(recording.stack, "slow_consumer:delay_ms=400"):
+    def top_up() -> int:
+        """Always some more, since a consumer that reads in batches soon has none left unread."""
+        nonlocal booked
+        missing = max(events - backlog(stores, "insights").total, 1)
+        booked += len(bank.book_all(bank.purchases(bank.account, missing), at_once=4))
+        time.sleep(recording.collector.metric_seconds)
+        return backlog(stores, "insights").total
+
+    with strained(recording.stack, "slow_consumer:delay_ms=700"):
+        deepest = top_up()
         deadline = time.monotonic() + ARRIVAL
-        while not _mentions_a_backlog(risen.values()) and time.monotonic() < deadline:
-            # More keep coming, since a consumer that reads in batches soon has none left unread.
-            for payment in bank.purchases(bank.account, 2 if booked else events):
-                bank.book(payment)
-                booked += 1
-            time.sleep(recording.collector.metric_seconds)
+        while True:
             now = recording.metrics()
+            # Not "was low": a gauge that is refreshed on a timer may still show an earlier backlog.
             risen |= {
                 (service, key): point
                 for service in SERVICES
                 for key, point, was in _gauges(before[service], now[service])
-                if is_low(point, was) and is_high(point)
+                if point.value != was and is_high(point)
             }
-        behind = backlog(stores, "insights").total
+            if _mentions_a_backlog(risen.values()) or time.monotonic() > deadline:
+                break
+            deepest = max(deepest, top_up())
     await_drained(stores)
-    require(behind, "insights falls behind when told to", "no backlog", OBEYS_FLAGS)
+    seen = f"a backlog of at most {deepest}"
+    require(
+        deepest >= events / 2, "insights falls behind when told to", seen, OBEYS_FLAGS, margin=1
+    )
     return _found(
         recording,
         "insights",
