@@ -15,8 +15,16 @@ from ledgerline_support.run.options import Options
 from ledgerline_support.run.selection import all_scenarios, id_of, select
 from ledgerline_support.targets.processes.commands import NAMES, read_procfile
 from tests.commands import ROOT, run
+from tests.mutants.catalogue.pathologies import NO_FLAGS
+from tests.mutants.mutant import Mutant
+from tests.mutants.verdict import judge
+from tests.programs import program
 
-MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("examples/*/*.md")]
+MANUAL = [
+    *sorted(ROOT.glob("*.md")),
+    *sorted((ROOT / "docs").glob("*.md")),
+    *ROOT.glob("examples/*/*.md"),
+]
 TEXT = "\n".join(page.read_text() for page in MANUAL)
 
 
@@ -79,6 +87,22 @@ def test_the_files_in_the_manual_are_read(tmp_path):
         (tmp_path / name).write_text(text)
     assert set(read_procfile(tmp_path / "procfile").own) == set(NAMES)
     assert KnownFailures(tmp_path / "known-failures").stale() == []
+
+
+def test_the_ci_recipe_passes_actionlint(tmp_path):
+    [recipe] = re.findall(r"```yaml\n(name: Acceptance.*?)```", TEXT, re.DOTALL)
+    (tmp_path / "acceptance.yml").write_text(recipe)
+    finished = run("acceptance.yml", program=program("actionlint"), cwd=tmp_path)
+    assert finished.returncode == 0, finished.stdout
+
+
+@pytest.mark.long
+def test_the_known_failures_in_the_guide_suit_a_stack_whose_flags_do_nothing(tmp_path):
+    [entries] = re.findall(r"```known-failures\n(.*?)```", TEXT, re.DOTALL)
+    (tmp_path / "known").write_text(entries)
+    words = ["--tags=@G5 or @G6 or @G8 or @spoiler", "--known-failures", tmp_path / "known"]
+    finished = judge(Mutant("no flags", "", NO_FLAGS), *words)
+    assert finished.returncode == 0, finished.stdout
 
 
 def test_every_setting_is_in_the_manual():
