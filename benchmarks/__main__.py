@@ -6,8 +6,18 @@ import sys
 
 from . import stability
 
-SCRIPTS = ("commands", "targets", "scale", "driver", "receiver", "instrumented", "hunt")
-BENCHMARKS = (*SCRIPTS, "idle", "busy", "shuffled", "busy_mutants")
+SCRIPTS = (
+    "against_release",
+    "commands",
+    "targets",
+    "scale",
+    "driver",
+    "receiver",
+    "instrumented",
+    "hunt",
+    "seconds",
+)
+BENCHMARKS = (*SCRIPTS, "idle", "busy", "telemetry", "shuffled", "busy_mutants")
 
 parser = argparse.ArgumentParser(prog="tox -e bench --", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))

@@ -12,7 +12,6 @@ from tests.commands import check
 from tests.mutants.catalogue.pathologies import THE_FORTY_TWO
 from tests.mutants.verdict import judge
 
-TIMING = "--tags=@pathology or @baseline"
 # Ends with its parent, whose end closes its input.
 SPINNER = (
     "import select, sys\nwhile not select.select([sys.stdin], [], [], 0)[0]: sum(range(10**6))"
@@ -50,12 +49,19 @@ def report_of(*options):
 
 
 def idle():
-    tally("idle", (report_of(TIMING) for _ in range(30)))
+    tally("idle", (report_of() for _ in range(20)))
 
 
 def busy():
     with all_cores_busy():
-        tally("busy", (report_of(TIMING) for _ in range(20)))
+        tally("busy", (report_of() for _ in range(10)))
+
+
+def telemetry():
+    runs = ["--signals=all", "--tags=@G12"]
+    tally("G12, idle", (report_of(*runs) for _ in range(10)))
+    with all_cores_busy():
+        tally("G12, busy", (report_of(*runs) for _ in range(10)))
 
 
 def shuffled():

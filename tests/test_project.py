@@ -20,11 +20,7 @@ from tests.mutants.mutant import Mutant
 from tests.mutants.verdict import judge
 from tests.programs import program
 
-MANUAL = [
-    *sorted(ROOT.glob("*.md")),
-    *sorted((ROOT / "docs").glob("*.md")),
-    *ROOT.glob("examples/*/*.md"),
-]
+MANUAL = sorted(page for it in ("", "docs/", "examples/*/") for page in ROOT.glob(f"{it}*.md"))
 TEXT = "\n".join(page.read_text() for page in MANUAL)
 
 
