@@ -35,11 +35,11 @@ vocabulary(
 )
 vocabulary(
     "Manner",
-    f"(?: at once| on one connection| behind a lock on the account(?:{_HELD}0\\.[0-9] s)?)?",
+    f"(?: at once| on one connection| behind a lock on the account(?:{_HELD}[01]\\.[0-9] s)?)?",
     str.strip,
     says="nothing for one after another, each on a new connection; `at once`; `on one "
     "connection`; or `behind a lock on the account`, which the suite holds until they overlap, "
-    "and to which `that is held for 0.9 s` may be added",
+    "and to which `that is held for 1.6 s` may be added",
 )
 
 

@@ -90,7 +90,7 @@ Feature: Bookings
   @rule.pay.lock-wait @rule.pay.row-lock @waits
   Scenario: A booking waits for a lock
     Given a funded account
-    When these payments are sent behind a lock on the account that is held for 0.9 s
+    When these payments are sent behind a lock on the account that is held for 1.6 s
       | kind       | Idempotency-Key | answer |
       | "purchase" |                 | 201    |
       | "deposit"  | "k"             | 201    |

@@ -153,7 +153,7 @@ Feature: The envelope
       | DELETE | /healthz     | "Az09_-"     | 405 method_not_allowed | kept       |
     Then each gets its answer
 
-  @rule.request-id.returned
+  @rule.request-id.returned @rule.request-id.replaced
   Scenario: Every answer returns the id of its own request
     The requests overlap, since their chunks are spread out or they wait for a lock.
 
@@ -179,6 +179,7 @@ Feature: The envelope
       | 1     | GET    | $each_paged                | "$unknown"   | 200           | kept       |
       | 1     | GET    | /api/accounts/$id/insights | "$unknown"   | 200           | kept       |
       | 1     | GET    | /api/accounts/$unknown     | "$unknown"   | 404 not_found | kept       |
+      | 8     | GET    | /healthz                   | absent       | 200           | new        |
       | 2     | GET    | /api/rates                 | "$unknown"   | 200           | kept       |
       | 2     | GET    | /api/categories            | "$unknown"   | 200           | kept       |
     Then each gets its answer

@@ -16,6 +16,7 @@ from tests.mutants.catalogue.places import (
     MONEY,
     PAY_AT_LEDGER,
     PAYMENTS,
+    timeout,
 )
 from tests.mutants.mutant import Edit, Mutant, before
 
@@ -109,6 +110,11 @@ MUTANTS = [
            before(PAYMENTS, 'raise ApiError("sanctions_match"', "await booking"),
            Edit(PAYMENTS, PAY_AT_LEDGER, "return await booking"),
            breaks="pay.refusal-books-nothing"),
+
+    Mutant("lock-waited-for-a-second", "G1/a-booking-waits-for-a-lock",
+           Edit("common/database.py", 'f"{_PATIENCE}s"', '"1s"'),
+           breaks="pay.lock-wait"),
+    Mutant("gateway-gives-ledger-a-second-and-a-half", "G1/a-booking-waits-for-a-lock", timeout("ledger", 1.5), breaks="pay.lock-wait"),
 
     # Conversion.
     Mutant("rate-cut-to-4-places", "G1/every-kind-converts-*",
