@@ -120,16 +120,17 @@ def test_each_gets_its_answer_stands_only_after_a_table_that_shows_it():
 
 def test_a_scenario_from_the_page_of_steps_runs_with_no_python(tmp_path):
     suite = tmp_path / "checkout"
-    for folder in ("contracts", "support", "steps", "docs"):
+    for folder in ("contracts", "support", "steps", "docs", "features"):
         shutil.copytree(ROOT / folder, suite / folder)
     shutil.copy(ROOT / "environment.py", suite)
-    (suite / "features").mkdir()
     wrong = EXAMPLE.replace("Two cents", "Three cents").replace("with 2 EUR", "with 3 EUR")
     misspelt = EXAMPLE.replace("Two cents", "No cents").replace("$id ", "$idd")
     for name, text in {"right": EXAMPLE, "wrong": wrong, "misspelt": misspelt}.items():
         (suite / "features" / f"{name}.feature").write_text(text)
     path = {"PYTHONPATH": f"{suite / 'contracts'}:{suite / 'support'}"}
-    finished = check(tmp_path / "report", "--jobs", "1", cwd=suite, env=path)
+    finished = check(
+        tmp_path / "report", "--jobs", "1", "--scenario", "G1/*-cents-do-not-*", cwd=suite, env=path
+    )
     assert finished.report, finished.stderr
     results = {it["name"].split()[0]: it for it in finished.report["scenarios"]}
     verdicts = {name: it["verdict"] for name, it in results.items()}
