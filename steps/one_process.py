@@ -15,9 +15,11 @@ class Servers:
 
 @when("many connections are opened to each service")
 def open_connections(world: World) -> Servers:
+    """Counts the processes of each service that take them."""
     return Servers(serving_processes(world.stack))
 
 
 @then("one process of each service takes them all")
 def one_process_each(world: World, servers: Servers) -> None:
+    """No service has several worker processes."""
     require_one_each(servers.counts)
