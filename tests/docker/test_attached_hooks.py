@@ -9,6 +9,7 @@ import pytest
 from ledgerline_support.common.errors import Skipped
 from ledgerline_support.stack.ports import reserve_port
 from ledgerline_support.targets.compose.running import running_project
+from ledgerline_support.targets.control.guardian import Guardian
 from ledgerline_support.targets.control.project import CONTAINER_PORTS
 from tests.docker.projects import STAND_INS, with_plugins
 
@@ -30,7 +31,7 @@ def test_a_restart_runs_the_hook_and_touches_nothing_else(monkeypatch, tmp_path,
     cleanup.callback(subprocess.run, [*compose, "down", "--timeout", "0"], check=True)
     subprocess.run([*compose, "create"], check=True)
 
-    stack = running_project(name, cleanup)
+    stack = running_project(name, cleanup.enter_context(Guardian()), cleanup)
     fx = stack.parts["fx"]
     fx.start()
     fx.stop()

@@ -7,20 +7,20 @@ import pytest
 
 from ledgerline_contracts import SERVICES
 from ledgerline_support.common.waiting import wait_until
-from ledgerline_support.targets.control.containers import engine
+from ledgerline_support.targets.control.containers import RUN_LABEL, engine
 from tests import commands
 from tests.docker.projects import DevelopersProject
 from tests.docker.runs import PATIENCE, Run
 
 pytestmark = pytest.mark.docker
-# Logs, a second seed, memory, a stop, a pause, a store's crash and other variables.
+# Logs, a second seed, memory, a stop, a pause, a crash and other variables.
 EACH_KIND_OF_CONTROL = [
     "G2/a-health-answer-*",
     "G4/the-same-seed-*",
     "G6/risk-keeps-memory-for-*",
     "G9/with-fx-stopped-*",
     "G9/with-redis-frozen-*",
-    "G9/killing-postgres-*",
+    "G9/events-that-redis-missed-*",
     "G9/a-consumer-applies-each-event-once-*",
 ]
 
@@ -107,7 +107,6 @@ def test_attached_it_passes_each_kind_of_control_and_gets_its_flags_back(project
     [
         ("terminate", "G9/with-risk-frozen-*", "risk", "paused"),
         ("kill", "G9/with-risk-frozen-*", "risk", "paused"),
-        ("terminate", "G9/the-gateway-neither-*", "gateway", "exited"),
         ("kill", "G5/without-redis-*", "redis", "exited"),
     ],
 )
@@ -119,9 +118,20 @@ def test_attached_it_is_put_back_after_a_signal(project, cleanup, ending, scenar
     assert wait_until(lambda: part.state()["Status"] == fault, PATIENCE / 4), run.finish()
     getattr(run.process, ending)()
     run.finish()
-    if ending == "kill":
-        assert states(project)[name] == fault
-        following = commands.run(*attach, "G2/seven-services-*")
-        assert following.returncode == 0, following.stdout + following.stderr
     assert states(project) == before
     assert call(project, "GET", "/api/chaos")["flags"] == flags
+
+
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+def test_attached_a_twin_gives_way_to_the_owners_container_after_a_signal(project, cleanup, ending):
+    def twins():
+        labels = [RUN_LABEL, "com.docker.compose.service=gateway"]
+        return engine().api.containers(filters={"label": labels, "network": network})
+
+    before, network = states(project), f"{project.name}-network"
+    attach = ["check", "--attach", "--project", project.name]
+    run = Run(cleanup, *attach, "--scenario", "G9/the-gateway-neither-*")
+    assert wait_until(twins, PATIENCE), run.finish()
+    getattr(run.process, ending)()
+    run.finish()
+    assert (states(project), twins()) == (before, [])

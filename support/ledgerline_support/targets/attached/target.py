@@ -44,20 +44,22 @@ class AttachedTarget:
         with _turn(self.project):
             guardian = cleanup.enter_context(Guardian())
             cleanup.enter_context(guardian.if_killed(_put_back, self.project))
-            return _attach(self.project, cleanup, announce)
+            return _attach(self.project, guardian, cleanup, announce)
 
 
 def _put_back(project: str | None) -> None:
     """For the guardian of a run that was killed. Whatever it cannot do, the next run does."""
     with suppress(CannotRun), _turn(project), ExitStack() as cleanup:
         if _record(project).exists() and _record(project).stat().st_size:
-            _attach(project, cleanup, lambda _: None)
+            _attach(project, cleanup.enter_context(Guardian()), cleanup, lambda _: None)
 
 
-def _attach(project: str | None, cleanup: ExitStack, announce: Callable[[str], None]) -> Stack:
+def _attach(
+    project: str | None, guardian: Guardian, cleanup: ExitStack, announce: Announce
+) -> Stack:
     # The user's own address may rely on libpq's variables, but not on those that restyle values.
     forget_libpq_variables("PG.*" if project else "PGDATESTYLE|PGTZ|PGGEQO")
-    stack = _with_project(project, cleanup) if project else _without_control(cleanup)
+    stack = _with_project(project, guardian, cleanup) if project else _without_control(cleanup)
     with stack.hiding_passwords():
         claim = cleanup.enter_context(_claim(project))
         if claim.read():
@@ -81,11 +83,11 @@ def _without_control(cleanup: ExitStack) -> Stack:
     return Stack(f"the running stack at {addresses.urls['gateway']}", addresses, cleanup)
 
 
-def _with_project(project: str, cleanup: ExitStack) -> Stack:
+def _with_project(project: str, guardian: Guardian, cleanup: ExitStack) -> Stack:
     """Takes the containers' own addresses, lest the suite stop one stack and call another."""
     from ledgerline_support.targets.compose.running import running_project
 
-    return running_project(project, cleanup)
+    return running_project(project, guardian, cleanup)
 
 
 def _record(project: str | None) -> Path:

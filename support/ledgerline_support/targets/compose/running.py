@@ -21,9 +21,8 @@ from .hooks import Project, StartedByCompose, controlled
 from .tool import ComposeTool, Config, write
 
 
-def running_project(name: str, cleanup: ExitStack) -> Stack:
+def running_project(name: str, guardian: Guardian, cleanup: ExitStack) -> Stack:
     """Takes the containers' own addresses, lest the suite stop one stack and call another."""
-    guardian = cleanup.enter_context(Guardian())
     containers = _containers(name, guardian)
     stack = Stack(f"the running Compose project {name}", addresses_of(containers), cleanup)
     cleanup.callback(remove_promptly, guardian)
