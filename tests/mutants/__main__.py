@@ -1,12 +1,14 @@
 """Shows that the suite fails each mutant, and passes each legal variation."""
 
 import argparse
+import json
 import sys
 import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 
+from ledgerline_support.run.plan import SECONDS_FILE
 from ledgerline_support.run.selection import all_scenarios, id_of, matches
 
 from .bench import judging
@@ -17,7 +19,7 @@ from .verdict import escape, false_alarm
 
 parser = argparse.ArgumentParser(prog="tox -e mutants --", description=__doc__)
 parser.add_argument("names", nargs="*", default=["*"], help="mutants; * is a wildcard")
-parser.add_argument("--jobs", type=int, default=3)
+parser.add_argument("--jobs", type=int, default=4)
 parser.add_argument("--repeat", type=int, default=1, help="judge each so many times")
 parser.add_argument("--list", action="store_true", help="only name them")
 parser.add_argument("--verbose", action="store_true", help="show each failure's message")
@@ -56,6 +58,8 @@ if options.list:
     print("\n".join(patch.name for patch in chosen))
     sys.exit()
 chosen *= options.repeat
+SECONDS = json.loads(SECONDS_FILE.read_text())
+chosen.sort(key=lambda it: -sum(SECONDS.get(name, 0) for name in scenarios_for(it)))
 # As in a run on lanes: a pass that rests on timing gets a quiet host.
 quiet = [it for it in chosen if isinstance(it, Variation) and TIMED & {*scenarios_for(it)}]
 crowd = [it for it in chosen if it not in quiet]

@@ -12,6 +12,9 @@ from types import SimpleNamespace
 
 from ledgerline_support.cli.app import main
 from ledgerline_support.run.options import Options
+from ledgerline_support.targets.processes import commands
+
+from .mutant import Variation
 
 SEEDS_FILES = ("seed/", "contracts/seed.py", "contracts/sql.py")
 
@@ -31,7 +34,10 @@ def judging():
             with tempfile.TemporaryDirectory(prefix="ledgerline-mutant-") as name:
                 folder = Path(name)
                 words = ["--stores=native", "--jobs=1", f"--report={folder / 'report'}"]
-                words += [f"--procfile={mutant.write(folder)}", *mutant.options, *options]
+                procfile = mutant.write(folder)
+                words += [*mutant.options, *options]
+                if _needs_its_own_commands(mutant):
+                    words.append(f"--procfile={procfile}")
                 arguments = (folder, words, None if own_seed else snapshot)
                 process = processes.Process(target=_check, args=arguments)
                 process.start()
@@ -46,10 +52,18 @@ def judging():
         yield judge
 
 
+def _needs_its_own_commands(patch):
+    """Any other takes the reference's place, whose services start far sooner."""
+    instrumented = patch.package == "ledgerline_instrumented"
+    return isinstance(patch, Variation) or bool(patch.options) != instrumented
+
+
 def _check(folder, words, snapshot):
     output = os.open(folder / "output", os.O_WRONLY | os.O_CREAT)
     for stream in (1, 2):
         os.dup2(output, stream)
+    # The reference looks here first for the contract, and so for itself too.
+    commands.OWN_CONTRACTS = folder
     target = Options.target
     Options.target = lambda options: replace(target(options), snapshot=snapshot)
     sys.argv = ["ledgerline", "check", *words]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Protocol
 
 import psutil
 
@@ -20,6 +20,19 @@ from .process_tree import GRACE, ProcessTree
 
 def as_user(user: pwd.struct_passwd | None) -> dict[str, Any]:
     return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if user else {}
+
+
+class Child(Protocol):
+    """What is used of `subprocess.Popen`."""
+
+    pid: int
+
+    @property
+    def stdout(self) -> IO[bytes] | None: ...
+
+    def poll(self) -> int | None: ...
+
+    def wait(self) -> int: ...
 
 
 @dataclass
@@ -36,11 +49,16 @@ class Process:
 
     def __post_init__(self) -> None:
         self.log = Log(self.name)
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Child | None = None
 
     def start(self) -> None:
         self.kill()
-        self._process = subprocess.Popen(
+        self._process = self._spawn()
+        assert isinstance(self._process.stdout, io.BufferedReader)
+        self.log.follow(_chunks(self._process.stdout))
+
+    def _spawn(self) -> Child:
+        return subprocess.Popen(
             self.guardian.enrolled(self.command, self.last_signal),
             stdin=self.guardian.pipe,
             stdout=subprocess.PIPE,
@@ -50,8 +68,6 @@ class Process:
             start_new_session=True,
             **as_user(self.user),
         )
-        assert isinstance(self._process.stdout, io.BufferedReader)
-        self.log.follow(_chunks(self._process.stdout))
 
     def stop(self, grace: float = GRACE) -> None:
         self._end(self.stop_signal, grace)

@@ -15,6 +15,7 @@ from ledgerline_support.stack.own_stores import require_own_addresses, require_s
 from ledgerline_support.stack.parts import STORES, run_to_end
 from ledgerline_support.stack.ports import LOOPBACK, reserve_port
 from ledgerline_support.stack.stack import Stack
+from ledgerline_support.targets.control.forked import ForkedProcess, ForkServer
 from ledgerline_support.targets.control.guardian import Guardian
 from ledgerline_support.targets.control.process_insides import ProcessInsides
 from ledgerline_support.targets.control.processes import Process
@@ -59,6 +60,7 @@ class ProcessTarget:
     def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
         guardian = cleanup.enter_context(Guardian())
         copy = _Copy(self._settled(announce), guardian, cleanup, announce, launch)
+        copy.warm_up()
         copy.start_stores()
         copy.start_services()
         return copy.stack
@@ -86,6 +88,7 @@ class _Copy:
     ) -> None:
         forget_libpq_variables()
         self._target, self._guardian, self._launch = target, guardian, launch
+        self._fork_server: ForkServer | None = None
         self.stores = ThrowawayStores(guardian, cleanup, target.snapshot)
         self._ports = {service: reserve_port(cleanup) for service in SERVICES}
         urls = {service: f"http://{LOOPBACK}:{port}" for service, port in self._ports.items()}
@@ -156,7 +159,17 @@ class _Copy:
     def _process(self, name: str, **more: str) -> Process:
         commands = self._target.commands
         command = commands.of(name, instrumented=bool(self._launch.exports) and name != "seed")
-        return Process(name, command, self._guardian, self._usual(name) | more, commands.folder)
+        environment = self._usual(name) | more
+        if self._fork_server and name not in commands.own and name != "seed":
+            server = self._fork_server
+            return ForkedProcess(name, command, self._guardian, environment, server=server)
+        return Process(name, command, self._guardian, environment, commands.folder)
+
+    def warm_up(self) -> None:
+        """Has the reference's libraries imported while the stores start."""
+        if ours := [it for it in SERVICES if it not in self._target.commands.own]:
+            environment = self._usual(ours[0])
+            self._fork_server = ForkServer(self._guardian, environment, self.stack.cleanup)
 
     def _usual(self, name: str) -> dict[str, str]:
         unwanted = []

@@ -1,0 +1,85 @@
+"""A Python that imports the reference's libraries once, and forks for each `python -m` asked of it.
+
+A run starts the reference's services about a hundred times, and importing is most of each start.
+This file runs as a script and imports nothing of the harness, so a service holds none of that.
+"""
+
+import gc
+import json
+import os
+import runpy
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+LIBRARIES = (
+    "aiohttp",
+    "asyncpg",
+    "httptools",
+    "ledgerline_contracts",
+    "redis.asyncio",
+    "starlette.applications",
+    "uvicorn",
+    "uvloop",
+)
+
+
+def _next_request(line: socket.socket) -> tuple[Any, list[int]]:
+    """Ends the server once the harness has closed the line."""
+    size, files, _, _ = socket.recv_fds(line, 4, 3)
+    if not size:
+        os._exit(0)
+    return json.loads(line.recv(int.from_bytes(size), socket.MSG_WAITALL)), files
+
+
+def _fork_until_we_are_a_service(line: socket.socket) -> tuple[Any, int, int]:
+    """Each service has a parent that only waits for it, and reports its exit code."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        request, (output, guardian, status) = _next_request(line)
+        if not os.fork():
+            break
+        for file in (output, guardian, status):
+            os.close(file)
+    line.close()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if pid := os.fork():
+        os.close(output)
+        os.close(guardian)
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        with suppress(OSError):
+            os.write(status, f"{code}\n".encode())
+        os._exit(0)
+    os.setsid()
+    os.write(guardian, f'["group", {os.getpid()}, {request["last_signal"]}]\n'.encode())
+    os.close(guardian)
+    return request, output, status
+
+
+def main() -> None:
+    gc.disable()
+    for name in LIBRARIES:
+        # The service then fails at the same import, and says why in its own log.
+        with suppress(Exception):
+            import_module(name)
+    gc.freeze()
+    gc.enable()
+    request, output, status = _fork_until_we_are_a_service(socket.socket(fileno=int(sys.argv[1])))
+    os.write(status, f"{os.getpid()}\n".encode())
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    os.close(output)
+    os.close(status)
+    os.environ.clear()
+    os.environ.update(request["environment"])
+    time.tzset()
+    module, *sys.argv[1:] = request["words"]
+    runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+
+if __name__ == "__main__":
+    main()
