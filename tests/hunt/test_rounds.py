@@ -18,6 +18,7 @@ from tests.commands import run
 from tests.hunt.running import fetch
 from tests.hunt.solver import solve
 from tests.hunt.table import Table, first_draw
+from tests.observatory.sender import logged, send
 
 ROUNDS = [
     "nothing",
@@ -87,6 +88,14 @@ def all_that_a_player_sees(table, game, trace_ids):
     assert chaos.returncode == 2 and "A hunt is being played" in chaos.stderr
     said = [briefing(game, table.url), *game.hints, chaos.stdout, chaos.stderr]
     return "\n".join(pages + mentions + said)
+
+
+@pytest.mark.long
+def test_the_stores_passwords_are_not_stored(table):
+    password = min(table.stack.addresses.passwords())
+    send(table.observatory, "fx", "logs", logged(f"cannot log in with {password}"))
+    page = fetch(f"{table.url}/logs?text=cannot+log+in")
+    assert "cannot log in with ***" in page and password not in page
 
 
 @pytest.mark.long

@@ -40,6 +40,18 @@ def span(trace, number, parent=None, name="work", kind=SERVER, ago=1, ms=5, attr
     }
 
 
+def logged(message, **more):
+    record = {"timeUnixNano": nanoseconds(1), "body": {"stringValue": message}, **more}
+    return {"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]}
+
+
+def send(observatory, service, signal, export):
+    url = f"{observatory.collector.receiver.endpoint(service)}/v1/{signal}"
+    answer = exchange(url, json.dumps(export).encode(), {"Content-Type": "application/json"})
+    assert answer[0] == 200, answer
+    observatory.store.flush()
+
+
 class Sender:
     def __init__(self, cleanup):
         self.observatory = Observatory(cleanup)
@@ -50,15 +62,19 @@ class Sender:
         return self.ask("query", sql=sql)["rows"]
 
     def spans(self, service, *spans):
-        self._send(service, "traces", {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]})
+        send(
+            self.observatory,
+            service,
+            "traces",
+            {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]},
+        )
 
     def log(self, service, message, **more):
-        record = {"timeUnixNano": nanoseconds(1), "body": {"stringValue": message}, **more}
-        self._send(service, "logs", {"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]})
+        send(self.observatory, service, "logs", logged(message, **more))
 
     def metric(self, service, name, **data):
         group = {"scopeMetrics": [{"metrics": [{"name": name, **data}]}]}
-        self._send(service, "metrics", {"resourceMetrics": [group]})
+        send(self.observatory, service, "metrics", {"resourceMetrics": [group]})
 
     def markup_everywhere(self):
         marked = {MARKUP: MARKUP}
@@ -75,9 +91,3 @@ class Sender:
         )
         point = {"timeUnixNano": nanoseconds(2), "asDouble": 1, "attributes": pairs(marked)}
         self.metric("ledger", MARKUP, unit=MARKUP, gauge={"dataPoints": [point]})
-
-    def _send(self, service, signal, export):
-        url = f"{self.observatory.collector.receiver.endpoint(service)}/v1/{signal}"
-        answer = exchange(url, json.dumps(export).encode(), {"Content-Type": "application/json"})
-        assert answer[0] == 200, answer
-        self.observatory.store.flush()

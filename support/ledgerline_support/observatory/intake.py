@@ -39,6 +39,7 @@ class Intake:
         self._logging_by_otlp: set[str] = set()
         # Set where all services share one port, so that only their own word tells them apart.
         self.trust_names = False
+        self.passwords: set[str] = set()
 
     def take(self, batch: Batch) -> None:
         self._store.add("spans", map(self._span, batch.spans))
@@ -49,30 +50,46 @@ class Intake:
         named = self.trust_names and conventions.service_name(record.resource)
         return shorten(named, 60) if named else record.service
 
+    def _text(self, text: str, longest: int = _LONGEST_TEXT) -> str:
+        for password in self.passwords:
+            text = text.replace(password, "***")
+        return shorten(text, longest)
+
+    def _bounded(self, attributes: Attributes, longest: int = _LONGEST_TEXT) -> dict[str, Any]:
+        return {
+            name[:_LONGEST_NAME]: value
+            if value is None or isinstance(value, bool | int | float)
+            else self._text(str(value), longest)
+            for name, value in islice(attributes.items(), _MOST_FIELDS)
+        }
+
     def _span(self, span: Span) -> Row:
         status = conventions.status(span.attributes)
-        attributes = _bounded(span.attributes)
+        attributes = self._bounded(span.attributes)
         if span.status_message:
-            attributes["otel.status_description"] = shorten(span.status_message, _LONGEST_TEXT)
+            attributes["otel.status_description"] = self._text(span.status_message)
         store = conventions.store(span)
         return {
             "time": span.start // 1000,
             "service": self._service(span),
             "kind": span.kind,
-            "operation": shorten(_operation(span, store), _LONGEST_NAME),
+            "operation": self._text(_operation(span, store), _LONGEST_NAME),
             "duration_ms": max(span.end - span.start, 0) / 1e6,
             "failed": span.failed or (status or 0) >= 500,
             "status": status,
             "entry": span.kind in ("server", "consumer") or not span.parent_id,
             "store": store or None,
-            "name": shorten(span.name, _LONGEST_NAME),
+            "name": self._text(span.name, _LONGEST_NAME),
             "trace_id": span.trace_id,
             "span_id": span.span_id,
             "parent_id": span.parent_id or None,
             "links": span.links[:_MOST_EVENTS],
             "attributes": attributes,
             "events": [
-                {"name": shorten(it.name, _LONGEST_NAME), "attributes": _bounded(it.attributes)}
+                {
+                    "name": shorten(it.name, _LONGEST_NAME),
+                    "attributes": self._bounded(it.attributes),
+                }
                 for it in span.events[:_MOST_EVENTS]
             ],
         }
@@ -94,10 +111,10 @@ class Intake:
                 "time": _written_at(record),
                 "service": service,
                 "level": shorten(record.level, 20),
-                "message": shorten(record.message, _LONGEST_TEXT),
+                "message": self._text(record.message),
                 "trace_id": record.trace_id or None,
                 "span_id": record.span_id or None,
-                "attributes": _bounded(others),
+                "attributes": self._bounded(others),
             }
 
     def _point(self, point: Point) -> Row | None:
@@ -110,7 +127,7 @@ class Intake:
             "name": shorten(point.name, _LONGEST_NAME),
             "kind": "histogram" if point.kind == "summary" else point.kind,
             "unit": shorten(point.unit, 20),
-            "labels": dict(sorted(_bounded(point.labels, _LONGEST_NAME).items())),
+            "labels": dict(sorted(self._bounded(point.labels, _LONGEST_NAME).items())),
             "value": point.value,
         }
         if point.kind == "gauge":
@@ -161,12 +178,3 @@ def _operation(span: Span, store: str) -> str:
     call = f"{method} {path}" if path else span.name
     peer = conventions.first(attributes, "peer.service", "service.peer.name")
     return f"{call} → {peer}" if peer and span.kind == "client" else call
-
-
-def _bounded(attributes: Attributes, longest: int = _LONGEST_TEXT) -> dict[str, Any]:
-    return {
-        name[:_LONGEST_NAME]: value
-        if value is None or isinstance(value, bool | int | float)
-        else shorten(str(value), longest)
-        for name, value in islice(attributes.items(), _MOST_FIELDS)
-    }

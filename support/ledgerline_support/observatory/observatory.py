@@ -45,6 +45,7 @@ class Observatory:
 
     def watch(self, stack: Stack) -> None:
         self.stack = stack
+        self._intake.passwords = stack.addresses.passwords()
         self.collector.watch(stack)
 
     def listen(self, host: str, ports: Iterable[int]) -> None:

@@ -1,4 +1,4 @@
-"""A user's own SQL. It reads telemetry and nothing else, in bounded time and memory."""
+"""A user's own SQL. It reads telemetry and nothing else, and is stopped if it runs away."""
 
 import math
 import threading
@@ -19,6 +19,8 @@ _LONGEST_QUERY = 20_000
 _LONGEST_CELL = 10_000
 # Other table functions act on the database, such as checkpoint() and enable_logging().
 _TABLE_FUNCTIONS = ("range", "generate_series", "unnest", "json_each", "json_tree")
+# One call can make a value of gigabytes, which neither the memory limit nor the alarm stops.
+_INFLATING = ("range", "generate_series", "repeat", "lpad", "rpad", "list_resize", "array_resize")
 _ONLY_READS = "A query is one SELECT (or DESCRIBE, SUMMARIZE or SHOW) on spans, logs and metrics."
 
 
@@ -69,11 +71,16 @@ def _require_plain_read(reader: Reader, sql: str) -> None:
         raise CannotRun(f"Parser Error: {tree['error_message']}")
     if len(tree.get("statements", [])) != 1:
         raise CannotRun(_ONLY_READS)
-    for node in _nodes(tree):
-        if node.get("type") == "TABLE_FUNCTION":
-            name = node["function"]["function_name"]
-            if name.lower() not in _TABLE_FUNCTIONS:
-                raise CannotRun(f"Queries cannot call {name}(). {_ONLY_READS}")
+    nodes = list(_nodes(tree))
+    tables = {id(it["function"]) for it in nodes if it.get("type") == "TABLE_FUNCTION"}
+    for call in (it for it in nodes if "function_name" in it):
+        name = call["function_name"].lower()
+        if id(call) in tables and name not in _TABLE_FUNCTIONS:
+            raise CannotRun(f"Queries cannot call {name}(). {_ONLY_READS}")
+        if id(call) not in tables and name in _INFLATING:
+            raise CannotRun(
+                f"Queries cannot call {name}() here, since its value has no size limit."
+            )
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:

@@ -53,6 +53,6 @@ def edges(reader: Reader) -> list[Edge]:
         Edge(it["source"].replace(_UNKNOWN, OUTSIDE), it["target"], it["way"], Vitals.of(it))
         for it in compared(kept, "source", "target", "way")[:MOST_EDGES]
         # Such as the probes with which a stack starts.
-        if it.now or it.before["rate"] >= 1
+        if it.now or it["source"] != OUTSIDE or it["target"] == "gateway"
     ]
     return sorted(made, key=lambda edge: (edge.source, edge.target, edge.way))
