@@ -79,7 +79,7 @@ def test_markup_stays_text_in_every_view(cleanup, page, requested):
 
 
 @pytest.mark.long
-def test_a_whole_round_from_the_keyboard(cleanup, page, requested, tmp_path, traces):  # noqa: F811
+def test_a_whole_round_from_the_keyboard(traces, cleanup, page, requested, tmp_path):  # noqa: F811
     env, left = traces
     procfile = instrumented_source(tmp_path / "mine")
     playing = hunt(cleanup, first_draw("n_plus_one"), "--procfile", procfile, "--force", env=env)
@@ -98,7 +98,8 @@ def test_a_whole_round_from_the_keyboard(cleanup, page, requested, tmp_path, tra
 
     for service, verdict in (("gateway", "Wrong"), ("ledger", "Score: 70 of 100")):
         tab_to(page, aside.get_by_label("The service"))
-        page.keyboard.type(f"{service}\tn_plus")
+        for key in (service[0], "Tab", "n"):
+            page.keyboard.press(key)
         press(page, aside.get_by_role("button", name="Answer"))
         expect(aside).to_contain_text(verdict)
     expect(page.locator("main")).to_contain_text("Its look-alike is a missing index")

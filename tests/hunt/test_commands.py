@@ -1,7 +1,6 @@
 """`up --observe` and `hunt`, as their users run them."""
 
 import json
-import re
 from contextlib import suppress
 from subprocess import PIPE
 
@@ -42,7 +41,8 @@ def test_a_hunt_on_an_attached_stack_that_forwards_its_telemetry(cleanup):
     playing.process.kill()
     assert "Traceback" not in playing.finish()
     assert not playing.file.exists()
-    assert re.findall(r"^\w+:.*", up.run("chaos").stdout, re.MULTILINE) == [OWNERS_FLAG]
+    flags = up.run("chaos")
+    assert flags.stdout.splitlines()[1:] == [OWNERS_FLAG], flags.stderr
 
 
 def test_up_ends_quietly_when_the_reader_of_its_logs_leaves():
