@@ -60,7 +60,7 @@ RULES = {
     ("insights", "slow_consumer"): f"""SELECT arg_max(trace_id, duration_ms) {NOW}
         AND service = 'insights' AND kind = 'consumer' HAVING min(duration_ms) > 60""",
     ("fx", "cold_cache"): f"""SELECT trace_id {NOW} AND service = 'fx' GROUP BY trace_id
-        HAVING bool_or(store = 'postgres') AND bool_or(operation = 'SET')
+        HAVING bool_or(store = 'postgres') AND bool_or(operation LIKE 'SET%')
             AND sum(if(entry, duration_ms, -duration_ms)) > 150""",
     ("ledger", "unhandled_exception"): """SELECT trace_id FROM logs
         WHERE period = 'now' AND service = 'ledger' AND level = 'error'

@@ -65,6 +65,15 @@ def test_the_map_and_a_service_set_now_beside_before(sender, compared):
     assert trace_id(1003) in sender.ask("trace", id=trace_id(3)[:6])["text"]
 
 
+def test_the_map_allows_for_a_slowdown_that_all_share(sender, compared):
+    routes = range(1, 10)
+    sender.spans("fx", *(span(n, 1, name=f"route {n}", ago=150, ms=10) for n in routes))
+    sender.spans("fx", *(span(n, 2, name=f"route {n}", ms=40 if n > 1 else 100) for n in routes))
+    before_table, _, table = fetch(sender.url).partition("<table>")
+    assert "Most work takes 4 times as long" in before_table
+    assert table.count("<mark>") == 1 and "<mark>" in table.partition("route 2")[0]
+
+
 def test_totals_become_increases_across_a_restart(sender, compared):
     for ago, total in ((60, 1000), (50, 1030), (40, 1030), (30, 20)):
         at = {"timeUnixNano": nanoseconds(ago)}

@@ -1,7 +1,8 @@
 """A figure as it was before and as it is now, and how to write it."""
 
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .store import Row
 
@@ -68,12 +69,19 @@ class Change:
         return high >= max(low * self.scale.factor, low + self.scale.step)
 
     @property
+    def ratio(self) -> float:
+        if self.before is None or self.now is None or self.now == self.before:
+            return 1
+        return self.now / self.before if self.before else math.inf
+
+    def beyond(self, drift: float) -> "Change":
+        """The same figures, which stand out only if they rose by more than everything else did."""
+        scale = replace(self.scale, factor=self.scale.factor * drift, step=self.scale.step * drift)
+        return replace(self, scale=scale)
+
+    @property
     def rise(self) -> str:
-        return (
-            f"up {number(self.now / self.before)}\N{MULTIPLICATION SIGN}"
-            if self.before and self.now
-            else "up from 0"
-        )
+        return f"up {number(self.ratio)}\N{MULTIPLICATION SIGN}" if self.before else "up from 0"
 
     @property
     def was(self) -> str:

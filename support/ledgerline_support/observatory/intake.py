@@ -169,7 +169,7 @@ def _operation(span: Span, store: str) -> str:
     """The same words for all spans that do the same, whichever library named them."""
     attributes = span.attributes
     if store and (words := conventions.statement(attributes).split()):
-        return " ".join(words[:1]) if store == "redis" else _STRINGS.sub("?", " ".join(words))
+        return f"{words[0]} → redis" if store == "redis" else _STRINGS.sub("?", " ".join(words))
     method = conventions.method(attributes)
     if not method or span.kind not in ("server", "client"):
         return span.name

@@ -63,7 +63,7 @@ def operations(reader: Reader, scope: Scope) -> list[Operation]:
     )
     found = compared(rows, "service", "operation")[:_MOST_OPERATIONS]
     made = [Operation(it["service"], it["operation"], Vitals.of(it)) for it in found]
-    return sorted(made, key=lambda it: (not it.vitals.stands_out, it.service, it.name))
+    return sorted(made, key=lambda it: (it.service, it.name))
 
 
 def vitals(reader: Reader, scope: Scope) -> Vitals | None:

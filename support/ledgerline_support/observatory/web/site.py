@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -18,6 +19,7 @@ from ledgerline_support.observatory.observatory import Observatory
 from ledgerline_support.observatory.periods import Period
 from ledgerline_support.observatory.store import Reader
 from ledgerline_support.observatory.views import logs, metrics, service_map, waterfall, work
+from ledgerline_support.observatory.views.vitals import common_drift
 
 from . import map_layout, plots
 from .server import Words, route
@@ -112,11 +114,15 @@ class Site:
 
 
 def _overview(reader: Reader, words: Words) -> Facts:
-    edges = service_map.edges(reader)
+    operations = work.operations(reader, work.Scope())
+    drift = common_drift([it.vitals for it in operations])
+    operations = [replace(it, vitals=it.vitals.beyond(drift)) for it in operations]
+    edges = [replace(it, vitals=it.vitals.beyond(drift)) for it in service_map.edges(reader)]
     return {
         "map": map_layout.lay_out(edges),
         "stores": {edge.target for edge in edges if edge.way == "store"},
-        "operations": work.operations(reader, work.Scope()),
+        "operations": operations,
+        "drift": drift,
         "moved": [it for it in metrics.gauges(reader) if it.level.stands_out],
     }
 
