@@ -82,6 +82,11 @@ Feature: Async work, two consumer groups
     When Redis comes back without the groups, and with 5 events that they have not read
     Then the books reconcile
 
+  @rule.consumer.group
+  Scenario: A consumer creates its group even before there is a stream
+    When the consumers start while the stream is moved away
+    Then the books reconcile
+
   @slow @rule.consumer.group
   Scenario: A missing group is created from the start of the stream
     When insights and notifier are stopped

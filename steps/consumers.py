@@ -18,6 +18,8 @@ from ledgerline_support.stack.faults import Fault
 from steps.language.gherkin import given, then, when
 from steps.language.world import World
 
+_NEEDS_OWN_STACK = "This needs a fresh stack. Let the suite start it (--procfile, --compose)."
+
 
 @dataclass
 class SecondStack:
@@ -92,6 +94,14 @@ def lose_groups(world: World, count: int) -> None:
     backlogs.lose_groups(world.books, world.faults, count)
 
 
+@when("the consumers start while the stream is moved away")
+def start_without_stream(world: World) -> None:
+    """Each must create its group all the same. Then the stream is put back, with the old groups."""
+    if not world.testbed.target.throwaway:
+        raise Skipped(_NEEDS_OWN_STACK)
+    backlogs.start_without_stream(world.books, world.faults)
+
+
 @when("both consumers are {fault:Fault} while Postgres holds up their writes of {count:d} events")
 def end_mid_write(world: World, fault: Fault, count: int) -> None:
     """Ends each with as many entries pending as it reads at once."""
@@ -129,9 +139,11 @@ def deliver_in_reverse(world: World, count: int) -> None:
 
 @when("these entries are put on the stream, {times:d} times each")
 def add_unreadable(world: World, times: int) -> Unreadable:
-    """Each row is an entry with one `field` and its `content`."""
-    # The connection writes this surrogate as the byte.
-    entries = [{row["field"]: row["content"].replace(r"\xff", "\udcff")} for row in world.table]
+    """Each row is an entry with one `field` and its `content`. `$integers_as_strings` and
+    `$integers_with_a_half` stand for an event that has no other flaw."""
+    entries = [
+        {row["field"]: redelivery.unreadable(world.books, row["content"])} for row in world.table
+    ]
     return Unreadable({world.stream.add(fields): fields for fields in entries * times})
 
 
@@ -145,7 +157,7 @@ def set_aside(world: World, unreadable: Unreadable) -> None:
 def pay_before_first_start(world: World, count: int) -> SecondStack:
     """Starts a fresh stack without its consumers, pays, and then starts them."""
     if not world.testbed.target.throwaway:
-        raise Skipped("This needs a fresh stack. Let the suite start it (--procfile, --compose).")
+        raise Skipped(_NEEDS_OWN_STACK)
     launch = replace(world.testbed.launch, hold_back=CONSUMERS)
     stack = world.testbed.target.open(world.cleanup, lambda _: None, launch)
     second = Books(stack, Bank(stack.api()))

@@ -121,7 +121,7 @@ def put_again(world: World, seconds: float) -> Figures:
 
 @given("the usual time of a payment")
 def usual_time(world: World) -> UsualTime:
-    """Times three payments, one after another."""
+    """Times three payments in a foreign currency, one after another."""
     return UsualTime(outages.median_payment(world.bank, 3))
 
 
@@ -129,7 +129,7 @@ def usual_time(world: World) -> UsualTime:
 def time_payments(world: World, usual: UsualTime, count: int) -> Figures:
     """Gives the `delay of a payment`: their median less the usual time, in ms."""
     delay = outages.median_payment(world.bank, count) - usual.seconds
-    look = "what a booking waits for between its commit and its answer"
+    look = "what ledger waits for between its commit and its answer, and what fx waits for"
     detail = f"ms over the usual {ms(usual.seconds)}"
     margin = deadlines.REDIS_WAIT / 3
     return Figures({"delay of a payment": Figure(round(delay * 1000), detail, look, margin)})

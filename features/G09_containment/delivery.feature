@@ -36,7 +36,7 @@ Feature: Lost, repeated and unreadable messages
     Then the number of entries set aside is 0
     And the books reconcile
 
-  @rule.consumer.dead-letter @rule.consumer.goes-on @rule.event.never-trimmed
+  @rule.consumer.dead-letter @rule.consumer.goes-on @rule.event.never-trimmed @rule.field.no-coercion
   Scenario: An unreadable entry is set aside, and the consumers go on
     When these entries are put on the stream, 20 times each
       | field | content                   |
@@ -45,6 +45,8 @@ Feature: Lost, repeated and unreadable messages
       | event | {}                        |
       | event | {"booking": {"id": "12"}} |
       | event | \xff is not UTF-8         |
+      | event | $integers_as_strings      |
+      | event | $integers_with_a_half     |
       | other | no event at all           |
     And 2 payments are made
     And the running consumers catch up

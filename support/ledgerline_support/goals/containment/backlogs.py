@@ -120,5 +120,19 @@ def lose_groups(books: Books, faults: Faults, count: int) -> None:
             redis.xgroup_create(STREAM, group, seen_up_to)
 
 
+def start_without_stream(books: Books, faults: Faults) -> None:
+    """As at the very first start, when ledger has published nothing."""
+    redis, aside = books.stores.redis, f"suite:{STREAM}"
+    await_idle(books)
+    for consumer in CONSUMERS:
+        faults.inflict(consumer, "killed")
+    redis.rename(STREAM, aside)
+    try:
+        faults.restore()
+        eventually(lambda: require_drained(books.stores, CONSUMERS), deadlines.RECOVERY)
+    finally:
+        redis.rename(aside, STREAM)
+
+
 def _order(entry_id: str) -> list[int]:
     return [int(part) for part in entry_id.split("-")]

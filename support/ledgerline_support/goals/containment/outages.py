@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ledgerline_contracts import Booking, deadlines, operations
+from ledgerline_contracts.fields import CURRENCIES
 from ledgerline_contracts.money import RISK_LIMIT_MINOR
 from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.api import Pending, new_key
@@ -167,4 +168,7 @@ def hold_up_both_checks(bank: Bank, faults: Faults, seconds: float) -> Answer[Bo
 
 
 def median_payment(bank: Bank, count: int) -> float:
-    return median(seconds_of(bank.send(it) for it in bank.purchases(bank.account, count)))
+    """Of foreign payments, which wait for all that others do, and for fx too."""
+    foreign = next(it for it in CURRENCIES if it != bank.account.currency)
+    payments = [it | {"currency": foreign} for it in bank.purchases(bank.account, count)]
+    return median(seconds_of(map(bank.send, payments)))

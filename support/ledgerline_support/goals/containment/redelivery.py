@@ -1,8 +1,10 @@
 """Puts events on the stream as an at-least-once publisher, or a broken one, might."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from uuid import uuid4
 
 from ledgerline_contracts import deadlines
 from ledgerline_contracts.events import (
@@ -20,6 +22,11 @@ from ledgerline_support.oracle.consumer_check import await_drained
 from ledgerline_support.stack.faults import Faults
 
 from .backlogs import pay_past_frozen_consumers
+
+_SPOILERS: dict[str, Callable[[int], object]] = {
+    "$integers_as_strings": str,
+    "$integers_with_a_half": lambda value: value + 0.5,
+}
 
 
 @dataclass
@@ -46,6 +53,17 @@ def _respelt(event: str) -> str:
     time = datetime.fromisoformat(booking["created_at"]).astimezone(timezone(timedelta(hours=2)))
     booking |= {"created_at": time.isoformat(), "added_later": True}
     return json.dumps({"added_later": True, "booking": booking}, indent=1, sort_keys=True)
+
+
+def unreadable(books: Books, content: str) -> str:
+    if not (spoil := _SPOILERS.get(content)):
+        # The connection writes this surrogate as the byte.
+        return content.replace(r"\xff", "\udcff")
+    model = next(it.booking for it in books.bank.journal if it.booking)
+    booking = model.model_dump(mode="json") | {"id": str(uuid4())}
+    # All of them, since a consumer may read only those that it needs.
+    booking |= {key: spoil(value) for key, value in booking.items() if isinstance(value, int)}
+    return json.dumps({"booking": booking})
 
 
 def require_set_aside(books: Books, entries: dict[str, Fields]) -> None:
