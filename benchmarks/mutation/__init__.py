@@ -1,0 +1,1 @@
+"""How many mechanical mutants of the reference does the default run catch?"""
