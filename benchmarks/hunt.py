@@ -5,8 +5,10 @@ import hashlib
 import statistics
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
+from multiprocessing import get_context
 from urllib.parse import urlencode
 
 import psutil
@@ -151,8 +153,8 @@ def outcome(table, drawn):
 def play_seeds(first, number, per_stack, jobs, force):
     seeds = list(range(first, first + number))
     shares = [seeds[at : at + per_stack] for at in range(0, number, per_stack)]
-    with ThreadPoolExecutor(jobs) as threads:
-        played = threads.map(lambda share: play(share, force), shares)
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as processes:
+        played = (processes.map if jobs > 1 else map)(partial(play, force=force), shares)
         outcomes = Counter(it for share in played for it in share)
     right = outcomes["right"] + outcomes["right, weak trace"]
     row(f"rounds that the solver got right, of {number}", str(right))
