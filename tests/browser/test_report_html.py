@@ -68,7 +68,7 @@ def test_trouble_comes_first_with_all_that_explains_it(show, page):
     expect(page.locator(".scenario", has_text="As ever").locator(".badge")).to_have_text(
         "known failure"
     )
-    expect(page.locator(".goals tbody tr")).to_have_count(11)
+    expect(page.locator(".goals tbody tr")).to_have_count(12)
     visible = page.inner_text("body")
     for text in [
         *("Conformance: failed", "a Procfile", "fx, risk", "abc123", "2 min 5 s"),
