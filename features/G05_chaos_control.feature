@@ -192,9 +192,10 @@ Feature: Chaos control
       | GET    | /healthz   | 200    |       |                  |         | 0             |
     Then each gets its answer
 
-  @spoiler @rule.chaos.without-redis @rule.outage.redis
+  @spoiler @rule.chaos.without-redis @rule.outage.redis @rule.chaos.reported
   Scenario: Without Redis the last flags stay, and a change is refused
     Given an account with 20 categorised purchases
+    And "clean" is in effect
     And "n_plus_one" is in effect
     When Redis is stopped
     And these configurations are sent
@@ -202,7 +203,20 @@ Feature: Chaos control
       | {}    | 503 dependency_unavailable |
     And every service has reported the highest version, within 2 s
     And a history page of 20 rows is read
+    And ledger is killed
+    And ledger is brought back
+    And ledger has reported that version or 0
     And everything is brought back
     And "clean" is in effect within 10 s
     Then each gets its answer
     And the number of category queries is at least 20
+
+  @spoiler @waits @rule.flag.cold_cache.load
+  Scenario: A foreign payment outlasts the default load of a cold cache
+    Given a funded account
+    And "cold_cache" is in effect
+    And ledgerline:fx:rates has 0 s to live
+    When these payments are sent
+      | currency | answer |
+      | "USD"    | 201    |
+    Then each gets its answer

@@ -76,6 +76,14 @@ def highest_version(world: World, handed: tuple[ChaosState | Cases, ...], second
     world.chaos.await_version(max(versions), seconds)
 
 
+@when("ledger has reported that version or 0")
+def last_version_or_none(world: World, state: ChaosState) -> None:
+    """After a start without Redis, it has no configuration, unless it stored the last one."""
+    seen = world.api.get(operations.HEALTH["ledger"]).chaos_version
+    expected = f"ledger reports the chaos version 0, or {state.version} if that is in effect"
+    require(seen in (0, state.version), expected, seen, "what it reports before it has read Redis")
+
+
 @when("a history page of {rows:d} rows is read")
 def read_history_page(world: World, rows: int) -> Figures:
     """Measures the `number of category queries` that it takes."""

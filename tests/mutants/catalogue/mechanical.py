@@ -14,4 +14,13 @@ MUTANTS = [
     Mutant("fx-waits-too-long-for-redis", "G9/with-redis-frozen-*",
            Edit("fx.py", "deadlines.REDIS_WAIT / 2):\n                cached", "0.9):\n                cached"),
            breaks="outage.redis-wait"),
+    Mutant("ledger-gives-fx-half-a-second", "G5/a-foreign-payment-outlasts-*",
+           Edit("common/peers.py", '"fx": 1.5', '"fx": 0.5'),
+           breaks="flag.cold_cache.load"),
+    Mutant("version-made-up-at-the-start", "G5/without-redis-*",
+           Edit("common/chaos.py", "if self._applied else 0", "if self._applied else 1"),
+           breaks="chaos.reported"),
+    Mutant("longest-cursor-refused", "G1/the-gateway-and-ledger-understand-*",
+           Edit("contracts/public.py", "max_length=512", "max_length=511"),
+           breaks="read.gateway"),
 ]  # fmt: skip

@@ -21,7 +21,9 @@ from ledgerline_support.stack.stack import NEEDS_CONTROL, Stack
 
 # Each of these characters is lost, or changed, unless the cursor is encoded for a URL.
 CURSOR_START = "a+b/c= &%41#?"
-_LONGEST_CURSOR = 512 - len(CURSOR_START)
+# Dots in front bring each cursor to the greatest length that the contract allows.
+_FULL_LENGTH = 512
+_LONGEST_CURSOR = _FULL_LENGTH - len(CURSOR_START)
 _CALLERS: tuple[Service, ...] = ("gateway", "ledger")
 _PASSED_HEADERS = ("Content-Type", IDEMPOTENCY_HEADER, REQUEST_ID_HEADER)
 _ANOTHER_ZONE = timezone(-timedelta(hours=3, minutes=30))
@@ -119,12 +121,12 @@ def _body_of(call: BaseHTTPRequestHandler) -> Iterator[bytes]:
 
 
 def _with_own_cursor(target: str) -> str:
-    """A cursor that has not come back whole is dropped, so that the first page comes again."""
+    """A cursor that has not come back whole is dropped or refused."""
     path, _, query = target.partition("?")
     values = dict(parse_qsl(query))
     cursor = values.pop("cursor", "")
-    if cursor.startswith(CURSOR_START) or len(cursor) > _LONGEST_CURSOR:
-        values["cursor"] = cursor.removeprefix(CURSOR_START)
+    if len(cursor) > _LONGEST_CURSOR:
+        values["cursor"] = cursor.partition(CURSOR_START)[2] or cursor
     return f"{path}?{urlencode(values)}" if values else path
 
 
@@ -137,5 +139,5 @@ def _reworded(value: Any, key: str = "") -> Any:
     if key == "created_at" and isinstance(value, str):
         return datetime.fromisoformat(value).astimezone(_ANOTHER_ZONE).isoformat()
     if key == "next_cursor" and isinstance(value, str) and len(value) <= _LONGEST_CURSOR:
-        return CURSOR_START + value
+        return (CURSOR_START + value).rjust(_FULL_LENGTH, ".")
     return value
