@@ -4,17 +4,18 @@ import re
 
 # A pattern for the start of a mutant's key, and parts of scenario ids. All rows that match count.
 _GUESSES = {
-    "common/chaos": "takes-effect-live missed-an-announcement with-no-key-in each-change-renews",
+    "common/chaos": "takes-effect-live missed-an-announcement with-no-key-in each-change-renews "
+    "without-redis",
     "common/consumer.py _create_group": "while-insights-is-stopped",
     "common/consumer": "notified unreadable-entry group-is-gone dies-holding idle-consumer",
-    "common/database.py module": "waits-for-a-lock",
+    "common/database.py module": "waits-for-a-lock postgres-frozen",
     "common/database.py (resize|open)": "a-deposit-adds only-a-few-bookings",
     "common/database": "what-does-not-exist waits-for-a-lock postgres-stopped",
     "common/errors": "each-bad-field not-a-json-object a-page-has-1",
     "common/logs": "passed-downstream crashes-its-handler",
     "common/paging": "history-runs paging-neither a-page-has-1 made-up-cursor",
     "common/parsing": "declared-as-json not-a-json 64-kib does-not-exist a-page-has-1 opaque",
-    "common/peers.py module": "waits-for-a-lock fx-frozen",
+    "common/peers.py module": "waits-for-a-lock fx-frozen outlasts-the-default",
     "common/peers.py __init__": "delay-shows-at-risk only-a-few-bookings",
     "common/peers": "a-repeat-returns risk-stopped another-implementations notifier-frozen",
     "common/runtime": "seven-names takes-effect-live redis-frozen back-to-redis",
@@ -45,7 +46,7 @@ _GUESSES = {
     "contracts/chaos": "every-parameter a-bad-configuration stored-with-its-defaults",
     "contracts/envelope": "not-a-json refusals-rank wrong-method 64-kib declared-as-json "
     "largest-safe cannot-be-used-for reserved-merchant crashes-its-handler notifier-frozen",
-    "contracts/fields.py .*Seq": "seeded-history-reads a-page-has-1 32-bits",
+    "contracts/fields.py .*(Seq|Balance =)": "unreadable-entry seeded-history-reads a-page-has-1",
     "contracts/fields.py .*Model": "is-an-integer unreadable-entry keeps-memory",
     "contracts/fields": "a-deposit-adds G1/amount-minor largest-safe 64-kib 1-to-200 hyphenated "
     "smallint empty-insights another-implementations",
