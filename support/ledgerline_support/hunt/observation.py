@@ -81,4 +81,6 @@ class Observation:
         return f"the 95th percentile was {ms(p95)}" if p95 > _QUIET_P95 else ""
 
     def _risk_memory(self) -> float | None:
-        return resident_mib(self.stack, "risk") if "risk" in self.stack.parts else None
+        with suppress(Skipped):
+            return resident_mib(self.stack, "risk")
+        return None
