@@ -29,6 +29,7 @@ from ledgerline_support.targets.target import Announce, Launch, forget_libpq_var
 
 # Holds the owner's flags during a run, so that the next run can put them back after a SIGKILL.
 _OWNERS_FLAGS = "ledgerline:suite:owners-chaos"
+_PUT_BACK_TRIES = 5
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,11 @@ class AttachedTarget:
 
 def _put_back(project: str | None) -> None:
     """For the guardian of a run that was killed. Whatever it cannot do, the next run does."""
-    with suppress(CannotRun), _turn(project), ExitStack() as cleanup:
-        if _record(project).exists() and _record(project).stat().st_size:
-            _attach(project, cleanup.enter_context(Guardian()), cleanup, lambda _: None)
+    # On a busy host a service may miss a deadline, and nobody is there to try again.
+    for _ in range(_PUT_BACK_TRIES):
+        with suppress(CannotRun), _turn(project), ExitStack() as cleanup:
+            if _record(project).exists() and _record(project).stat().st_size:
+                _attach(project, cleanup.enter_context(Guardian()), cleanup, lambda _: None)
 
 
 def _attach(
