@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.errors import CannotRun, os_refusal
 
 from .commands import chaos, check, export, hunt, load, observe, seed, up
 
@@ -57,7 +57,7 @@ def main() -> None:
     except CannotRun as error:
         _refuse(str(error))
     except OSError as error:
-        _refuse(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        _refuse(str(os_refusal(error)))
 
 
 def _clear_reports_of_a_misspelt_check() -> None:

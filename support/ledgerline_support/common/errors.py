@@ -46,6 +46,12 @@ def require(
         raise failure
 
 
+def os_refusal(error: OSError) -> CannotRun:
+    """For what the machine refuses, such as a full disk."""
+    where = f": {error.filename}" if error.filename else ""
+    return CannotRun(f"{error.strerror or error}{where}.")
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> CannotRun:
     """The error for a misspelt name: the nearest known name, or else all of them if few."""
     choices = {choice.casefold(): choice for choice in known}

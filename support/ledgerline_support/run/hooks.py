@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.errors import CannotRun, os_refusal
 from ledgerline_support.common.foreign_settings import ignore_foreign_settings
 from ledgerline_support.common.interrupts import Interrupts
 
@@ -104,6 +104,8 @@ class _BehaveLane:
             yield
         except CannotRun as refusal:
             self._refusal = str(refusal)
+        except OSError as error:
+            self._refusal = str(os_refusal(error))
         except KeyboardInterrupt:
             pass
         except Exception:
