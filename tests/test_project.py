@@ -68,7 +68,7 @@ def test_links_lead_somewhere():
 @pytest.mark.parametrize("line", re.findall(r"^ledgerline (.*?)(?: +[#>].*)?$", TEXT, re.MULTILINE))
 def test_each_command_in_the_manual_parses_and_selects_something(line):
     command, words = typer.main.get_command(app), shlex.split(line)
-    while hasattr(command, "commands"):
+    while hasattr(command, "commands") and words and not words[0].startswith("-"):
         command = command.commands[words.pop(0)]
     options = command.make_context("ledgerline", words).params
     tags, ids = " and ".join(options.get("tags") or ()), list(options.get("scenario") or ())

@@ -86,7 +86,7 @@ def test_a_difference_is_shrunk_to_a_short_story(world, lie, capfd):
     opening, first, repeat = steps_of(failure)
     assert opening == "open the EUR account"
     assert first == f"{repeat} -> seq 1, balance 1"
-    assert f"LEDGERLINE_FUZZ_SEED={world.settings.fuzz_seed}" in failure.seen
+    assert f"LEDGERLINE_FUZZ_SEED={world.scene.fuzz_seed}" in failure.seen
     assert "sometimes" not in failure.seen
     assert "curl" in failure.exchange
     assert capfd.readouterr() == ("", "")

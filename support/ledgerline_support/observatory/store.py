@@ -69,6 +69,7 @@ class Store:
     ) -> None:
         self._database = duckdb.connect(folder / "telemetry.duckdb", config=_SETTINGS)
         self._database.execute(schema.definitions())
+        self._database.execute("SET enable_progress_bar = false")
         self._database.execute("SET enable_external_access = false; SET lock_configuration = true")
         self._censor = censor
         self._kept_bytes = kept_bytes
