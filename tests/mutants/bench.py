@@ -55,7 +55,9 @@ def judging():
 def _needs_its_own_commands(patch):
     """Any other takes the reference's place, whose services start far sooner."""
     instrumented = patch.package == "ledgerline_instrumented"
-    return isinstance(patch, Variation) or bool(patch.options) != instrumented
+    # The contract is imported before the fork, when no service has its name yet.
+    by_service = any(it.file.startswith("contracts/") and "argv" in it.new for it in patch.edits)
+    return by_service or isinstance(patch, Variation) or bool(patch.options) != instrumented
 
 
 def _check(folder, words, snapshot):
