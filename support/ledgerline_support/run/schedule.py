@@ -89,6 +89,10 @@ class Schedule:
             for kind in ("busy", "timing", "waits")
         )
         at_work = sum(job.kind == "busy" for job in self._running.values())
+        if busy and lane == FIRST_LANE:
+            # Long jobs sleep much and short ones hardly, so this keeps the cores in use.
+            shared = (job for job in self._pending if job.kind == "busy" and not job.alone)
+            return min(shared, key=lambda job: job.seconds)
         if busy:
             return waits if waits and at_work >= self._cores else busy
         if at_work or not timing:
