@@ -4,7 +4,9 @@ import os
 import signal
 import time
 from operator import methodcaller
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -107,8 +109,19 @@ def test_a_time_that_is_too_short_is_never_put_down_to_the_host(values, lowest, 
     assert found == "fail" or values[1] >= lowest
 
 
-def test_an_overloaded_host_excuses_a_timing_miss_and_no_count(calm, monkeypatch):
+def overload(monkeypatch, idle):
     monkeypatch.setattr(os, "getloadavg", lambda: (7 * os.cpu_count(), 0, 0))
+    monkeypatch.setattr(psutil, "cpu_times_percent", lambda interval: SimpleNamespace(idle=idle))
+
+
+def test_a_load_that_has_passed_excuses_nothing(calm, monkeypatch):
+    overload(monkeypatch, idle=90)
+    holds = methodcaller("require_no_rise", 100)
+    assert verdict(holds, duration("read", 0), (5, 300, 5), calm) == "fail"
+
+
+def test_an_overloaded_host_excuses_a_timing_miss_and_no_count(calm, monkeypatch):
+    overload(monkeypatch, idle=0)
     holds = methodcaller("require_no_rise", 100)
     assert verdict(holds, duration("read", 0), (5, 300, 5), calm) == "inconclusive"
     assert verdict(holds, Reading("queries", 0), (5, 300, 5), calm) == "fail"

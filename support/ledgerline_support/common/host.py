@@ -6,6 +6,8 @@ import time
 from collections import deque
 from typing import Self
 
+import psutil
+
 from .text import ms
 
 _TICK = 0.01
@@ -13,6 +15,8 @@ _TICK = 0.01
 _OVERLOAD = 6
 # What each of them can add to a call, in seconds: a time slice at each of about ten hops.
 _DELAY_PER_RIVAL = 0.04
+# An overloaded host has no idle time at all.
+_IDLE_PERCENT = 25
 
 
 class HostWatch:
@@ -50,6 +54,11 @@ def excuse(stall: float, margin: float) -> str:
     # The scheduler favours a sleeper, so the watch can be on time while the services starve.
     load = os.getloadavg()[0]
     per_core = load / (os.cpu_count() or 1)
-    if per_core > _OVERLOAD and per_core * _DELAY_PER_RIVAL >= margin:
+    if per_core > _OVERLOAD and per_core * _DELAY_PER_RIVAL >= margin and _is_still_busy():
         return f"The host is overloaded, with a load average of {load:.0f}"
     return ""
+
+
+def _is_still_busy() -> bool:
+    """The load average looks back a minute, and so also counts lanes that have ended."""
+    return psutil.cpu_times_percent(interval=0.2).idle < _IDLE_PERCENT
