@@ -5,9 +5,7 @@ host is doing weighs on both.
 """
 
 import time
-from contextlib import ExitStack, suppress
-
-import psutil
+from contextlib import ExitStack
 
 from ledgerline_contracts import SERVICES
 from ledgerline_contracts.fields import MAX_AMOUNT_MINOR
@@ -24,17 +22,10 @@ RUNS = [(50, 30, 5000), (100, 20, 5000), (50, 20, 100)]
 SCRAPE_SECONDS = 5
 
 
-def cpu_seconds(package):
-    """Of each service's process, with all of its threads."""
-    used = {}
-    for process in psutil.Process().children(True):
-        # Postgres's processes come and go.
-        with suppress(psutil.NoSuchProcess):
-            words = process.cmdline()
-            if package in words and words[-1] in SERVICES:
-                used[words[-1]] = sum(process.cpu_times()[:2])
-    assert set(used) == set(SERVICES), used
-    return used
+def cpu_seconds(stack):
+    """Of the services' processes, with all of their threads."""
+    processes = (process for service in SERVICES for process in stack.parts[service].members())
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 def send(stacks, plans, rate, seconds):
@@ -61,7 +52,6 @@ def plan_for(stack):
 
 def measure(target, rate, seconds, delay):
     """The CPU seconds of the plain and the instrumented services, and the spans exported."""
-    packages = ("ledgerline_reference", "ledgerline_instrumented")
     with ExitStack() as cleanup:
         received = []
         receiver = Receiver(cleanup, received.append)
@@ -75,12 +65,10 @@ def measure(target, rate, seconds, delay):
         stacks = [target.open(cleanup, print, it) for it in (Launch(), Launch(exports=exports))]
         plans = [plan_for(stack) for stack in stacks]
         send(stacks, plans, rate, SCRAPE_SECONDS)
-        before, warm_up = [cpu_seconds(it) for it in packages], len(received)
+        before, warm_up = [cpu_seconds(it) for it in stacks], len(received)
         send(stacks, plans, rate, seconds)
-        after, exported = [cpu_seconds(it) for it in packages], received[warm_up:]
-    used = [
-        sum(end.values()) - sum(start.values()) for start, end in zip(before, after, strict=True)
-    ]
+        after, exported = [cpu_seconds(it) for it in stacks], received[warm_up:]
+    used = [end - start for start, end in zip(before, after, strict=True)]
     return *used, sum(len(it.batch().spans) for it in exported)
 
 
