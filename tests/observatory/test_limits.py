@@ -6,7 +6,6 @@ import pytest
 
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.observatory.periods import latest_two
-from ledgerline_support.observatory.queries import run_query
 from ledgerline_support.observatory.store import Store
 from tests.commands import run
 from tests.hunt.running import exchange
@@ -26,8 +25,6 @@ def test_a_query_reads_telemetry_and_nothing_else(sender, tmp_path):
         "SELECT 1; COMMIT; DROP TABLE stored.spans": "one SELECT",
         "SET enable_external_access = true": "one SELECT",
         "SELECT (FROM enable_logging())": "cannot call enable_logging",
-        "SELECT len(range(5))": "no size limit",
-        "FROM unnest(REPEAT([1], 5))": "no size limit",
         "SELEC 1": "syntax error",
         "SELECT nonsense FROM spans": "nonsense",
         "": "one SELECT",
@@ -42,10 +39,36 @@ def test_a_query_reads_telemetry_and_nothing_else(sender, tmp_path):
     assert sender.rows("SELECT 1 a, 'nan'::DOUBLE a, [1], NULL") == [[1, "nan", "[1]", None]]
 
 
-def test_an_endless_query_is_stopped_and_a_long_result_cut_short(sender):
-    endless = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n FROM t) SELECT count(*) FROM t"
-    with sender.observatory.reading() as reader, pytest.raises(CannotRun, match="was stopped"):
-        run_query(reader, endless, seconds=0.2)
+ENDLESS = {
+    "rows": "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n FROM t) SELECT count(*) FROM t",
+    "one value": "SELECT levenshtein(repeat('ab', 500_000), repeat('cd', 500_000))",
+}
+DOUBLINGS = ", ".join(f"t{n} || t{n} AS t{n + 1}" for n in range(10))
+HUGE = {
+    "text": "SELECT length(repeat('x', 2_000_000_000))",
+    "a list": "SELECT len(range(300_000_000))",
+    "by replacing": "SELECT length(replace(t, 'x', t)) FROM (SELECT printf('%-40000s', 'x')"
+    ".replace(' ', 'x') AS t)",
+    "by doubling": f"SELECT length(t10) FROM (SELECT lpad('', 2_000_000, 'x') AS t0, {DOUBLINGS})",
+}
+
+
+@pytest.mark.parametrize("sql", ENDLESS.values(), ids=ENDLESS)
+def test_an_endless_query_is_stopped(sender, sql):
+    with pytest.raises(CannotRun, match=r"was stopped after 0\.5 s"):
+        sender.observatory.queries.ask(sql, sender.observatory.periods(), seconds=0.5)
+    assert sender.rows("SELECT 1") == [[1]]
+
+
+def test_a_query_that_makes_a_huge_value_is_stopped_and_loses_no_telemetry(sender):
+    for number, sql in enumerate(HUGE.values(), 1):
+        sender.spans("fx", span(number, 1))
+        with pytest.raises(CannotRun, match="too much memory"):
+            sender.observatory.queries.ask(sql, sender.observatory.periods(), seconds=60)
+    assert sender.rows("SELECT repeat('#', count(*)) FROM spans") == [["####"]]
+
+
+def test_a_long_result_is_cut_short(sender):
     result = sender.ask("query", sql="FROM range(10_000_000_000)")
     assert len(result["rows"]) == 1000 and "Only the first 1,000" in result["text"]
 

@@ -10,6 +10,7 @@ from ledgerline_support.targets.control.guardian import Guardian
 
 from .intake import Intake
 from .periods import Periods, latest_two
+from .query_process import QueryProcess
 from .store import Censor, Reader, Store
 
 STANDARD_PORTS = (4318, 4317)
@@ -26,6 +27,7 @@ class Observatory:
     ) -> None:
         folder = cleanup.enter_context(Guardian()).folder()
         self.store = cleanup.enter_context(Store(folder, censor))
+        self.queries = cleanup.enter_context(QueryProcess(self.store))
         self._intake = Intake(self.store)
         self.collector = Collector(
             cleanup,
@@ -54,9 +56,12 @@ class Observatory:
         for port in ports:
             self.collector.receiver.listen("gateway", host, port)
 
-    def reading(self, length: float | None = None) -> AbstractContextManager[Reader]:
+    def periods(self, length: float | None = None) -> Periods:
         chosen = self.chosen_periods and self.chosen_periods()
-        return self.store.reading(chosen or latest_two(self.store.extent(), length))
+        return chosen or latest_two(self.store.extent(), length)
+
+    def reading(self, length: float | None = None) -> AbstractContextManager[Reader]:
+        return self.store.reading(self.periods(length))
 
     def problems(self) -> list[str]:
         """Why some telemetry is missing."""

@@ -1,7 +1,6 @@
-"""A user's own SQL. It reads telemetry and nothing else, and is stopped if it runs away."""
+"""SQL that reads telemetry and nothing else, and its result as a table of bounded size."""
 
 import math
-import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,13 +13,11 @@ from ledgerline_support.common.text import shorten
 from .store import Reader
 
 MOST_ROWS = 1_000
-MOST_SECONDS = 5.0
+TOO_LARGE = "The query needs too much memory. Narrow it down."
 _LONGEST_QUERY = 20_000
 _LONGEST_CELL = 10_000
 # Other table functions act on the database, such as checkpoint() and enable_logging().
 _TABLE_FUNCTIONS = ("range", "generate_series", "unnest", "json_each", "json_tree")
-# One call can make a value of gigabytes, which neither the memory limit nor the alarm stops.
-_INFLATING = ("range", "generate_series", "repeat", "lpad", "rpad", "list_resize", "array_resize")
 _ONLY_READS = "A query is one SELECT (or DESCRIBE, SUMMARIZE or SHOW) on spans, logs and metrics."
 
 
@@ -31,11 +28,10 @@ class Result(BaseModel):
     cut_short: bool
 
 
-def run_query(reader: Reader, sql: str, seconds: float = MOST_SECONDS) -> Result:
+def run_query(reader: Reader, sql: str) -> Result:
+    """With no limit on time or memory. A user's own SQL goes through `QueryProcess`."""
     if len(sql) > _LONGEST_QUERY:
         raise CannotRun(f"A query has at most {_LONGEST_QUERY:,} characters.")
-    alarm = threading.Timer(seconds, reader.cursor.interrupt)
-    alarm.start()
     try:
         _require_plain_read(reader, sql)
         relation = reader.cursor.sql(sql)
@@ -50,18 +46,14 @@ def run_query(reader: Reader, sql: str, seconds: float = MOST_SECONDS) -> Result
             rows=[[_plain(cell) for cell in row] for row in rows[:MOST_ROWS]],
             cut_short=len(rows) > MOST_ROWS,
         )
-    except duckdb.InterruptException:
-        raise CannotRun(f"The query was stopped after {seconds:g} s. Narrow it down.") from None
     except duckdb.OutOfMemoryException:
-        raise CannotRun("The query needs too much memory. Narrow it down.") from None
+        raise CannotRun(TOO_LARGE) from None
     except duckdb.PermissionException:
         raise CannotRun(f"Queries cannot read files. {_ONLY_READS}") from None
     except duckdb.Error as error:
         raise CannotRun(shorten(str(error), 2_000)) from None
     except RecursionError:
         raise CannotRun("The query is nested too deeply.") from None
-    finally:
-        alarm.cancel()
 
 
 def _require_plain_read(reader: Reader, sql: str) -> None:
@@ -71,16 +63,9 @@ def _require_plain_read(reader: Reader, sql: str) -> None:
         raise CannotRun(f"Parser Error: {tree['error_message']}")
     if len(tree.get("statements", [])) != 1:
         raise CannotRun(_ONLY_READS)
-    nodes = list(_nodes(tree))
-    tables = {id(it["function"]) for it in nodes if it.get("type") == "TABLE_FUNCTION"}
-    for call in (it for it in nodes if "function_name" in it):
-        name = call["function_name"].lower()
-        if id(call) in tables and name not in _TABLE_FUNCTIONS:
+    for table in (it for it in _nodes(tree) if it.get("type") == "TABLE_FUNCTION"):
+        if (name := table["function"].get("function_name", "").lower()) not in _TABLE_FUNCTIONS:
             raise CannotRun(f"Queries cannot call {name}(). {_ONLY_READS}")
-        if id(call) not in tables and name in _INFLATING:
-            raise CannotRun(
-                f"Queries cannot call {name}() here, since its value has no size limit."
-            )
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:

@@ -35,6 +35,13 @@ _SETTINGS: dict[str, Any] = {
 }
 
 
+def connect(file: Path, spill: Path, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    """A connection that can reach no other file. What memory cannot hold goes to `spill`."""
+    database = duckdb.connect(file, read_only, _SETTINGS | {"temp_directory": str(spill)})
+    database.execute("SET enable_progress_bar = false")
+    return database.execute("SET enable_external_access = false; SET lock_configuration = true")
+
+
 class Reader:
     """A read-only snapshot, in which the column `period` stands for the given periods."""
 
@@ -67,10 +74,9 @@ class Store:
     def __init__(
         self, folder: Path, censor: Censor | None = None, kept_bytes: int = KEPT_BYTES
     ) -> None:
-        self._database = duckdb.connect(folder / "telemetry.duckdb", config=_SETTINGS)
+        self.file = folder / "telemetry.duckdb"
+        self._database = connect(self.file, folder / "spill")
         self._database.execute(schema.definitions())
-        self._database.execute("SET enable_progress_bar = false")
-        self._database.execute("SET enable_external_access = false; SET lock_configuration = true")
         self._censor = censor
         self._kept_bytes = kept_bytes
         self._waiting: dict[Table, list[str]] = {table: [] for table in schema.COLUMNS}
@@ -125,6 +131,15 @@ class Store:
             if self._bytes > self._kept_bytes:
                 self._drop_oldest()
 
+    @contextmanager
+    def lent(self) -> Iterator[Path]:
+        """The file, with all that has arrived, for another process to read. Writes wait."""
+        self.flush()
+        with self._writing:
+            # Closing it drops this process's POSIX lock, which would keep any reader out.
+            self.file.open("rb").close()
+            yield self.file
+
     def keep_forever(self, until: float) -> None:
         """Spares all that has arrived by that time when old telemetry is dropped."""
         self._spared_until = until
@@ -169,7 +184,7 @@ class Store:
         try:
             self._database.execute(schema.insertion(table), values)
         except duckdb.Error:
-            # A user's query may have taken all of the memory, or the disk may be full.
+            # A view may have taken all of the memory, or the disk may be full.
             self.lost += len(rows)
             return
         size = sum(map(len, rows))

@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 from starlette.routing import Route
 
 from ledgerline_support.common.errors import CannotRun
-from ledgerline_support.observatory import figures, queries, schema, terminal
+from ledgerline_support.observatory import figures, schema, terminal
 from ledgerline_support.observatory.observatory import Observatory
 from ledgerline_support.observatory.periods import Period
 from ledgerline_support.observatory.store import Reader
@@ -68,7 +68,7 @@ class Site:
         self.add_page("/trace", "trace", _trace)
         self.add_page("/metrics", "metrics", _metrics)
         self.add_page("/logs", "logs", _logs)
-        self.add_page("/sql", "sql", _sql)
+        self.add_page("/sql", "sql", self._sql)
 
     def add_page(self, path: str, name: str, view: View) -> None:
         self.routes.append(route("GET", path, lambda words: self._page(path, name, view, words)))
@@ -100,10 +100,16 @@ class Site:
         facts["aside"] = self.aside(facts) if self.aside else ""
         return HTMLResponse(self.templates.get_template(name).render(facts), status)
 
+    def _sql(self, reader: Reader, words: Words) -> Facts:
+        sql = words.get("q") or _EXAMPLE
+        facts = {"sql": sql, "columns": schema.COLUMNS, "result": None, "problem": ""}
+        try:
+            return facts | {"result": self._observatory.queries.ask(sql, reader.periods)}
+        except CannotRun as refusal:
+            return facts | {"problem": str(refusal)}
+
     def _answer_query(self, words: Words) -> Response:
-        self._observatory.store.flush()
-        with self._observatory.reading() as reader:
-            result = queries.run_query(reader, words.get("sql", ""))
+        result = self._observatory.queries.ask(words.get("sql", ""), self._observatory.periods())
         return JSONResponse(result.model_dump() | {"text": terminal.table(result)})
 
     def _answer_trace(self, words: Words) -> Response:
@@ -173,15 +179,6 @@ def _metrics(reader: Reader, words: Words) -> Facts:
 def _logs(reader: Reader, words: Words) -> Facts:
     asked = (words.get(name, "") for name in ("text", "service", "level"))
     return {"records": logs.search(reader, *asked), "writers": logs.writers(reader)}
-
-
-def _sql(reader: Reader, words: Words) -> Facts:
-    sql = words.get("q") or _EXAMPLE
-    facts = {"sql": sql, "columns": schema.COLUMNS, "result": None, "problem": ""}
-    try:
-        return facts | {"result": queries.run_query(reader, sql)}
-    except CannotRun as refusal:
-        return facts | {"problem": str(refusal)}
 
 
 @jinja2.pass_context
