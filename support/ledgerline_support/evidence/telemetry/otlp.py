@@ -1,13 +1,11 @@
 """OTLP's messages, turned into records."""
 
-import base64
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import (
@@ -17,12 +15,12 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 from opentelemetry.proto.metrics.v1 import metrics_pb2
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
-from pydantic_core import from_json
 
 from ledgerline_contracts import Service
 
 from .conventions import first, text
 from .json_lines import LEVELS, flattened, ids_among, level_word
+from .otlp_json import to_protobuf
 from .records import (
     Attributes,
     Batch,
@@ -43,7 +41,6 @@ _REQUESTS: dict[Signal, Any] = {
     "logs": ExportLogsServiceRequest,
 }
 _KINDS: dict[int, SpanKind] = {2: "server", 3: "client", 4: "producer", 5: "consumer"}
-_HEX_FIELDS = ("traceId", "spanId", "parentSpanId", "trace_id", "span_id", "parent_span_id")
 
 
 class Malformed(ValueError):
@@ -79,30 +76,10 @@ def from_protobuf(service: Service, signal: Signal, body: bytes) -> Export:
 
 def from_otlp_json(service: Service, signal: Signal, body: bytes) -> Export:
     try:
-        document = from_json(body)
-        if not isinstance(document, dict):
-            raise ValueError("it is not a JSON object")
-        _ids_to_base64(document)
-        message = json_format.ParseDict(document, _REQUESTS[signal](), ignore_unknown_fields=True)
-    except (ValueError, TypeError, json_format.ParseError) as error:
+        payload = to_protobuf(_REQUESTS[signal], body)
+    except ValueError as error:
         raise Malformed(str(error)) from None
-    return from_protobuf(service, signal, message.SerializeToString())
-
-
-def _ids_to_base64(node: object) -> None:
-    """OTLP writes ids in hex, where protobuf's own JSON has base64."""
-    if isinstance(node, list):
-        for item in node:
-            _ids_to_base64(item)
-    elif isinstance(node, dict):
-        for key, value in node.items():
-            if key in _HEX_FIELDS and isinstance(value, str):
-                try:
-                    node[key] = base64.b64encode(bytes.fromhex(value)).decode()
-                except ValueError:
-                    raise ValueError(f"{key} is not in hex") from None
-            elif key != "attributes":
-                _ids_to_base64(value)
+    return from_protobuf(service, signal, payload)
 
 
 def _require_ids(message: ExportTraceServiceRequest) -> None:
