@@ -28,7 +28,7 @@ from .population import draw
 from .progress import Progress
 
 # Each sample is drawn from what the earlier ones left. Its place here, from 1, is its seed.
-SAMPLES = (300, 220)
+SAMPLES = (300, 220, 187)
 # For each mutant that no check may catch: "equivalent" or "open", and why. Model-labelled.
 LABELS = json.loads(Path(__file__).with_name("labels.json").read_text())
 _SCENARIOS_ON_A_STACK = 24

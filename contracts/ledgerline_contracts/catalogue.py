@@ -129,7 +129,7 @@ _CATALOGUE = [
         "When the flag goes off, that memory goes back to the operating system or stays kept "
         "until a restart; a freed heap would be reused and hide the next growth.",
         "Resident memory grows by at least half of what is kept, beyond its growth when off. "
-        "Off again, the growth stops.",
+        "Off again, the growth stops. A few scores more or fewer at the ceiling are left open.",
     ),
     Flag(
         "6.11",

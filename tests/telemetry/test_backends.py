@@ -21,9 +21,8 @@ from ledgerline_support.evidence.calls.traceql import Tempo
 from ledgerline_support.evidence.telemetry.caller import Caller
 from ledgerline_support.stack.ports import LOOPBACK, reserve_port
 from tests.commands import check, run
-from tests.mutants.catalogue.pathologies import NO_FLAGS, SCENARIOS
-from tests.mutants.catalogue.telemetry import COUNTED_FLAGS
-from tests.mutants.mutant import Mutant
+from tests.mutants.catalogue.pathologies import SCENARIOS
+from tests.mutants.catalogue.telemetry import COUNTED_FLAGS, calls_miscounted
 from tests.mutants.verdict import escape, judge
 from tests.telemetry.record_backends import RECORDED, key_of
 from tests.telemetry.test_lessons import PAGE, blocks
@@ -38,7 +37,7 @@ SOURCES = {
     "logql": ["--loki", LOKI, "--forward", f"logs={LOKI}/otlp"],
     "traceql": ["--tempo", TEMPO, "--forward", f"traces={OTLP}"],
 }
-LIVE = [pytest.param("logql", marks=with_loki), pytest.param("traceql", marks=with_tempo)]
+LIVE = {"logql": with_loki, "traceql": with_tempo}
 
 
 @contextmanager
@@ -120,7 +119,7 @@ def test_a_source_without_its_address_is_refused(tmp_path):
     assert "--calls-from traceql needs --tempo URL" in finished.stderr
 
 
-@pytest.mark.parametrize("source", ["spans", *LIVE])
+@pytest.mark.parametrize("source", [pytest.param(it, marks=LIVE.get(it, ())) for it in SOURCES])
 def test_the_counting_scenarios_pass_and_show_their_query(source, tmp_path):
     finished = check(tmp_path, "--calls-from", source, *SOURCES[source], *COUNTING)
     assert finished.returncode == 0, finished.stdout + finished.stderr
@@ -128,13 +127,16 @@ def test_the_counting_scenarios_pass_and_show_their_query(source, tmp_path):
     assert [query in str(it["evidence"]) for it in finished.report["scenarios"]] == [True] * 3
 
 
-@pytest.mark.parametrize("source", LIVE)
-def test_their_mutants_fail(source):
-    options = ["--calls-from", source, *SOURCES[source]]
-    mutant = Mutant("inert", "", NO_FLAGS, options=options, instrumented=True)
-    finished = judge(mutant, *COUNTING)
-    assert escape(mutant, finished) is None
-    assert len(finished.report["scenarios"]) == 3
+@pytest.mark.parametrize(
+    "mutant",
+    [
+        pytest.param(it, id=it.name, marks=mark)
+        for source, mark in LIVE.items()
+        for it in calls_miscounted(source, *SOURCES[source])
+    ],
+)
+def test_their_mutants_fail(mutant):
+    assert escape(mutant, judge(mutant, f"--scenario={mutant.catchers[0]}")) is None
 
 
 @with_loki

@@ -74,11 +74,11 @@ class QueryProcess:
                 start_new_session=True,
             )
 
-    def _end(self) -> int:
+    def _end(self) -> int | None:
         self._line.close()
         with suppress(psutil.NoSuchProcess):
             self._process.kill()
-        code: int = self._process.wait()
+        code = self._process.wait()
         self._spill.cleanup()
         return code
 

@@ -1,6 +1,7 @@
 """The mistakes of someone who instruments a stack for the first time."""
 
-from tests.mutants.catalogue.pathologies import SCENARIOS, inert
+from tests.mutants.catalogue import blind, pathologies
+from tests.mutants.catalogue.pathologies import SCENARIOS
 from tests.mutants.mutant import Edit, Mutant, before
 
 TRACES, LOGS = "instrumented/traces.py", "instrumented/logs.py"
@@ -29,13 +30,26 @@ def sampler(code):
     )
 
 
-def calls_miscounted(flag, *options):
-    edit = inert(flag)
-    return Mutant(f"{flag}-inert-by-{options[1]}", SCENARIOS[flag], edit, options=options,
-                  breaks=f"flag.{flag}", instrumented=True)  # fmt: skip
-
-
 COUNTED_FLAGS = ("chatty_sanctions", "retry_storm", "healthcheck_cascade")
+COUNTING = {*map(SCENARIOS.get, COUNTED_FLAGS), "G6/the-storm-ends-*", "G6/a-dead-service-*"}
+
+
+def calls_miscounted(source, *options):
+    """The mutants of 6.8, 6.9 and 6.14, judged from another source than the services' lines."""
+    return [
+        Mutant(
+            f"{it.name}-by-{source}",
+            " ".join(it.catchers),
+            *it.edits,
+            breaks=" ".join(it.breaks),
+            options=["--calls-from", source, *options],
+            instrumented=True,
+        )
+        for it in (*pathologies.MUTANTS, *blind.MUTANTS)
+        # A missing log line changes no count of spans.
+        if {*it.catchers} <= COUNTING and (source == "logql" or "log.healthz" not in it.breaks)
+    ]
+
 
 # fmt: off
 MUTANTS = [
@@ -148,5 +162,5 @@ MUTANTS = [
                    "            self.export = lambda spans: result\n"
                    "        return result\n"), breaks="resumes"),
 
-    *(calls_miscounted(flag, "--calls-from", "spans") for flag in COUNTED_FLAGS),
+    *calls_miscounted("spans"),
 ]
