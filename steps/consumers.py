@@ -139,8 +139,8 @@ def deliver_in_reverse(world: World, count: int) -> None:
 
 @when("these entries are put on the stream, {times:d} times each")
 def add_unreadable(world: World, times: int) -> Unreadable:
-    """Each row is an entry with one `field` and its `content`. `$integers_as_strings` and
-    `$integers_with_a_half` stand for an event that has no other flaw."""
+    """Each row is an entry with one `field` and its `content`. `$integers_as_strings`,
+    `$integers_with_a_half` and `$strings_as_numbers` stand for an event that has no other flaw."""
     entries = [
         {row["field"]: redelivery.unreadable(world.books, row["content"])} for row in world.table
     ]

@@ -9,6 +9,7 @@ from ledgerline_support.client.cases import Cases
 from ledgerline_support.common.figures import Figure, Figures
 from ledgerline_support.common.text import ms
 from ledgerline_support.goals.containment import crashes, outages, payments
+from ledgerline_support.goals.containment.held_writes import without_rates_or_writes
 from ledgerline_support.goals.containment.outages import CALL_NAMES, UsualCalls
 from ledgerline_support.stack.faults import Fault
 from ledgerline_support.stack.parts import STORES
@@ -133,6 +134,13 @@ def time_payments(world: World, usual: UsualTime, count: int) -> Figures:
     detail = f"ms over the usual {ms(usual.seconds)}"
     margin = deadlines.REDIS_WAIT / 3
     return Figures({"delay of a payment": Figure(round(delay * 1000), detail, look, margin)})
+
+
+@when("{count:d} payments are timed while Redis lacks the rates and holds up writes")
+def time_payments_without_writes(world: World, usual: UsualTime, count: int) -> Figures:
+    """Gives the `delay of a payment` in the same way."""
+    with without_rates_or_writes(world.faults):
+        return time_payments(world, usual, count)
 
 
 @when("a payment is held up for {seconds:g} s at sanctions, and then as long at risk")

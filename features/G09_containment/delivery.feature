@@ -47,6 +47,7 @@ Feature: Lost, repeated and unreadable messages
       | event | \xff is not UTF-8         |
       | event | $integers_as_strings      |
       | event | $integers_with_a_half     |
+      | event | $strings_as_numbers       |
       | other | no event at all           |
     And 2 payments are made
     And the running consumers catch up

@@ -110,6 +110,13 @@ Feature: Outages
       | stopped |
       | frozen  |
 
+  @timing @rule.outage.redis-wait
+  Scenario: A Redis that holds up only its writes does not hold up bookings
+    Given the usual time of a payment
+    When 3 payments are timed while Redis lacks the rates and holds up writes
+    Then the delay of a payment is under 400 ms
+    And the books reconcile
+
   @rule.outage.gateway @rule.outage.recovery
   Scenario Outline: With the gateway <fault> the services behind it go on
     When gateway is <fault>

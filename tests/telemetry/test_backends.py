@@ -119,6 +119,17 @@ def test_a_source_without_its_address_is_refused(tmp_path):
     assert "--calls-from traceql needs --tempo URL" in finished.stderr
 
 
+@pytest.mark.long
+def test_a_line_that_was_never_logged_is_not_blamed_on_loki(tmp_path):
+    with ExitStack() as cleanup:
+        nowhere = ["--loki", f"http://{LOOPBACK}:{reserve_port(cleanup)}"]
+        [silent] = [it for it in calls_miscounted("logql", *nowhere) if "log.healthz" in it.breaks]
+        scenario = f"--scenario={silent.catchers[0]}"
+        assert escape(silent, judge(silent, scenario)) is None
+        [sound] = check(tmp_path, *silent.options, scenario).report["scenarios"]
+    assert sound["verdict"] == "inconclusive"
+
+
 @pytest.mark.parametrize("source", [pytest.param(it, marks=LIVE.get(it, ())) for it in SOURCES])
 def test_the_counting_scenarios_pass_and_show_their_query(source, tmp_path):
     finished = check(tmp_path, "--calls-from", source, *SOURCES[source], *COUNTING)

@@ -9,7 +9,7 @@ from ledgerline_support.common.errors import require
 from ledgerline_support.common.waiting import eventually
 from ledgerline_support.stack.stack import Stack
 
-_LOG_DELAY = 2
+LOG_DELAY = 2
 
 
 class RequestLog:
@@ -51,6 +51,6 @@ class RequestLog:
                 f"no line with the request id {fence}",
                 f"whether {service} logs the X-Request-ID, and whether its output is unbuffered",
             ),
-            _LOG_DELAY,
+            LOG_DELAY,
         )
         return [logs.as_text(line) for line in log.text(start).split("\n")]

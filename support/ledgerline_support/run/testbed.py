@@ -53,13 +53,14 @@ class Testbed:
             return LineCounter(self.stack, services)
         if source == "spans":
             return FencedCounter(self.stack, partial(count_in_spans, self.recording()), services)
-        from ledgerline_support.evidence.calls.logql import Loki
+        from ledgerline_support.evidence.calls.logql import Loki, unless_never_logged
         from ledgerline_support.evidence.calls.traceql import Tempo
 
         kind, signal = (Loki, "logs") if source == "logql" else (Tempo, "traces")
         url = self.stack.reach(_backend_url(self.options))
         backend = kind(self.stack.http, url, partial(self._forwarding_problem, signal))
-        return FencedCounter(self.stack, backend.count, services)
+        count = unless_never_logged(self.stack, backend.count) if kind is Loki else backend.count
+        return FencedCounter(self.stack, count, services)
 
     def _forwarding_problem(self, signal: str) -> str:
         forwarders = self.collector.forwarders if self.collector else []

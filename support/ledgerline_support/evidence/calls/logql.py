@@ -4,8 +4,13 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from ledgerline_support.common.errors import Inconclusive, require
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.evidence.request_log import LOG_DELAY
+from ledgerline_support.stack.stack import Stack
+
 from .backend import WINDOW_SECONDS, Backend, NotYet, quoted, window
-from .fenced import Count, Question
+from .fenced import Answerer, Count, Question
 
 _ALL = '{service_name=~".+"}'
 # A record that a service both prints and exports is in Loki twice. These tell the two ways apart:
@@ -80,3 +85,30 @@ class Loki(Backend):
     def _lines(self, query: str, newest: int) -> list[_Stream]:
         asked = {"query": query, "limit": newest, "direction": "backward", **window()}
         return self._ask("/loki/api/v1/query_range", asked, _Lines).data.result
+
+
+def unless_never_logged(stack: Stack, answer: Answerer) -> Answerer:
+    """Loki is not to blame for a line that the service's own output lacks too."""
+    starts = {name: part.log.position for name, part in stack.parts.items()}
+
+    def count(question: Question) -> Count:
+        try:
+            return answer(question)
+        except Inconclusive:
+            service, call, fence = question.service, question.call, question.fence.request_id
+            if service in starts:
+                log = stack.parts[service].log
+                require(
+                    wait_until(
+                        lambda: _has_line(log.text(starts[service]), call, fence), LOG_DELAY
+                    ),
+                    f"{service} logs a line with `{call}` and the request id for such a call",
+                    f"no such line with the request id {fence}, in Loki or in its own output",
+                )
+            raise
+
+    return count
+
+
+def _has_line(output: str, word: str, request_id: str) -> bool:
+    return any(request_id in line and word in line.lower() for line in output.split("\n"))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from typing import Any
 from uuid import uuid4
 
 from ledgerline_contracts import deadlines
@@ -23,9 +24,11 @@ from ledgerline_support.stack.faults import Faults
 
 from .backlogs import pay_past_frozen_consumers
 
-_SPOILERS: dict[str, Callable[[int], object]] = {
-    "$integers_as_strings": str,
-    "$integers_with_a_half": lambda value: value + 0.5,
+# The type of the values to spoil, and how.
+_SPOILERS: dict[str, tuple[type, Callable[[Any], object]]] = {
+    "$integers_as_strings": (int, str),
+    "$integers_with_a_half": (int, lambda value: value + 0.5),
+    "$strings_as_numbers": (str, len),
 }
 
 
@@ -56,13 +59,14 @@ def _respelt(event: str) -> str:
 
 
 def unreadable(books: Books, content: str) -> str:
-    if not (spoil := _SPOILERS.get(content)):
+    if content not in _SPOILERS:
         # The connection writes this surrogate as the byte.
         return content.replace(r"\xff", "\udcff")
+    kind, spoil = _SPOILERS[content]
     model = next(it.booking for it in books.bank.journal if it.booking)
     booking = model.model_dump(mode="json") | {"id": str(uuid4())}
     # All of them, since a consumer may read only those that it needs.
-    booking |= {key: spoil(value) for key, value in booking.items() if isinstance(value, int)}
+    booking |= {key: spoil(value) for key, value in booking.items() if isinstance(value, kind)}
     return json.dumps({"booking": booking})
 
 
