@@ -16,6 +16,7 @@ SCRIPTS = (
     "instrumented",
     "hunt",
     "seconds",
+    "whole_runs",
 )
 BENCHMARKS = (*SCRIPTS, "idle", "busy", "telemetry", "shuffled", "busy_mutants")
 

@@ -98,30 +98,37 @@ def time_views(spans):
                     took.append(time.monotonic() - started)
                 figures.append(f"{statistics.median(took) * 1000:.0f} ms")
             row(f"{view}, comparing periods of 1 min and of 15 min", " and ".join(figures))
-        row("MiB of the stack and the observatory (its share) then", mebibytes(psutil.Process()))
+        row("MiB of the stack and the observatory then", mebibytes(psutil.Process()))
+
+
+def part_of(process, command):
+    words = " ".join(process.cmdline())
+    if process == command or "query_process" in words:
+        return "observatory"
+    return next((it for it in ("postgres", "redis") if it in process.name()), "services")
 
 
 def mebibytes(command):
-    """Proportional set sizes: of a command with all that it started, and of the command alone."""
-    sizes = []
+    """The proportional set sizes of a command and of all that it started."""
+    sizes = Counter()
     for process in [command, *command.children(True)]:
         with suppress(psutil.NoSuchProcess):
-            sizes.append(process.memory_full_info().pss / 2**20)
-    return f"{sum(sizes):.0f} ({sizes[0]:.0f})"
+            sizes[part_of(process, command)] += process.memory_full_info().pss / 2**20
+    parts = ", ".join(f"{part} {size:.0f}" for part, size in sorted(sizes.items()))
+    return f"{sizes.total():.0f} ({parts})"
 
 
 def watch_memory(minutes):
-    """In a round whose fault is a leak, with every view opened often."""
+    """In a round whose fault is a leak, with every view opened each minute."""
     with ExitStack() as cleanup:
         running = hunt(cleanup, first_draw("unbounded_cache"))
-        started, url, readings = time.monotonic(), running.url, []
-        for sixth in range(1, 7):
-            time.sleep(max(started + sixth * minutes * 10 - time.monotonic(), 0))
+        started, url = time.monotonic(), running.url
+        for minute in range(1, minutes + 1):
+            time.sleep(max(started + minute * 60 - time.monotonic(), 0))
             for path, words in views_of("").values():
                 fetch(f"{url}{path}?{urlencode(words)}" if path != "/trace" else url)
-            readings.append(mebibytes(psutil.Process(running.process.pid)))
-    what = f"MiB of the stack and the observatory (its share), every {minutes / 6:.2g} min"
-    row(what, ", ".join(readings))
+            if minute % 5 == 0:
+                row(f"MiB after {minute} min", mebibytes(psutil.Process(running.process.pid)))
 
 
 def play(seeds, force):
@@ -167,7 +174,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--repeats", type=int, default=3, help="starts to time")
     parser.add_argument("--spans", type=int, default=1_000_000)
-    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--minutes", type=int, default=30)
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--per-stack", type=int, default=10, help="rounds that share a baseline")

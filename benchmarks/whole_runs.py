@@ -1,0 +1,71 @@
+"""The verdicts of whole default runs on stacks that once were judged wrongly.
+
+`tox -e mutants` gives each patch its own scenarios alone. Here several patches share a stack, which
+gets every scenario, on lanes. Each mutant's own scenarios must fail, and a legal stack must pass all.
+"""
+
+import argparse
+import time
+from collections import Counter
+from types import SimpleNamespace
+
+from ledgerline_support.run.plan import cores
+from ledgerline_support.run.selection import matches
+from tests.mutants.bench import judging
+from tests.mutants.catalogue import all_mutants
+from tests.mutants.legal import all_variations
+from tests.mutants.mutant import Mutant, Variation
+from tests.mutants.verdict import escape, false_alarm
+
+# No two patches of a stack have a scenario in common.
+STACKS = {
+    "faulty-money": """gateway-sends-again-when-the-connection-drops seen-commits-before-the-total
+        ledger-waits-for-fx-at-its-start any-flag-switches-on-n-plus-one every-third-for-every-fourth
+        account-cursor-in-milliseconds local-time-labelled-utc stream-capped-at-500""",
+    "faulty-consumers": """event-given-up-after-five-writes consumer-pauses-30-ms-an-event
+        spending-total-in-an-integer-column redis-client-named-only-once no-flag-does-anything
+        two-pre-fork-workers""",
+    "legal": """thirty-milliseconds-in-each-hop pages-take-as-long-whatever-they-read
+        json-logs-with-their-traces blocking-by-a-lock-that-every-request-passes
+        outbox-polled-every-2-s idle-for-twelve-seconds-before-listening""",
+}
+PATCHES = {it.name: it for it in (*all_mutants(), *all_variations())}
+
+
+def together(name, patches):
+    edits = [edit for it in patches for edit in it.edits]
+    options = [word for it in patches for word in it.options]
+    return (Variation if name == "legal" else Mutant)(name, "", *edits, options=options)
+
+
+def wrong_verdict(patch, finished):
+    if isinstance(patch, Variation) or not finished.report:
+        return false_alarm(finished)
+    results = finished.report["scenarios"]
+    own = [it for it in results if any(matches(pattern, it["id"]) for pattern in patch.catchers)]
+    assert own, f"the default run has no scenario for {patch.name}"
+    return escape(patch, SimpleNamespace(report={"scenarios": own}))
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.whole_runs", description=__doc__)
+    parser.add_argument("stacks", nargs="*", default=list(STACKS), help=", ".join(STACKS))
+    parser.add_argument("--repeats", type=int, default=10)
+    asked = parser.parse_args()
+    with judging() as judge:
+        for name in asked.stacks:
+            patches = [PATCHES[it] for it in STACKS[name].split()]
+            right, started = Counter(), time.monotonic()
+            for _ in range(asked.repeats):
+                finished = judge(together(name, patches), f"--jobs={2 * cores()}")
+                reasons = {it.name: wrong_verdict(it, finished) for it in patches}
+                right.update(patch for patch, reason in reasons.items() if not reason)
+                for reason in {*reasons.values()} - {None}:
+                    print(reason, flush=True)
+            print(f"{name}, in runs of {(time.monotonic() - started) / asked.repeats:.0f} s:")
+            for patch in patches:
+                print(f"  {right[patch.name]} of {asked.repeats} right: {patch.name}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
