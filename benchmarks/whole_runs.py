@@ -1,7 +1,8 @@
 """The verdicts of whole default runs on stacks that once were judged wrongly.
 
-`tox -e mutants` gives each patch its own scenarios alone. Here several patches share a stack, which
-gets every scenario, on lanes. Each mutant's own scenarios must fail, and a legal stack must pass all.
+`tox -e mutants` gives each patch its own scenarios alone. Here several patches share a stack,
+which gets every scenario, on lanes. Each mutant's own scenarios must fail, and the legal stack must
+pass them all.
 """
 
 import argparse
@@ -20,8 +21,8 @@ from tests.mutants.verdict import escape, false_alarm
 # No two patches of a stack have a scenario in common.
 STACKS = {
     "faulty-money": """gateway-sends-again-when-the-connection-drops seen-commits-before-the-total
-        ledger-waits-for-fx-at-its-start any-flag-switches-on-n-plus-one every-third-for-every-fourth
-        account-cursor-in-milliseconds local-time-labelled-utc stream-capped-at-500""",
+        ledger-waits-for-fx-at-its-start any-flag-switches-on-n-plus-one stream-capped-at-500
+        account-cursor-in-milliseconds local-time-labelled-utc every-third-for-every-fourth""",
     "faulty-consumers": """event-given-up-after-five-writes consumer-pauses-30-ms-an-event
         spending-total-in-an-integer-column redis-client-named-only-once no-flag-does-anything
         two-pre-fork-workers""",

@@ -1,13 +1,16 @@
 """Traffic beside a scenario keeps its answers, but not without end."""
 
 import itertools
+import os
+from contextlib import nullcontext
 
 import pytest
 
 from ledgerline_contracts import operations
 from ledgerline_support.client.api import Api
 from ledgerline_support.client.http import Http
-from ledgerline_support.common.errors import Inconclusive
+from ledgerline_support.common.errors import Failure, Inconclusive, require
+from ledgerline_support.run.trial import could_be_starved
 from ledgerline_support.traffic import background
 
 
@@ -22,3 +25,28 @@ def test_huge_answers_end_the_traffic_instead_of_filling_the_memory(serve, monke
             traffic.finish()
 
     assert len(traffic.samples) == 3
+
+
+@pytest.mark.parametrize(
+    ("margin", "under_load", "load_per_core", "starved"),
+    [
+        (0.5, False, 0, True),
+        (5, False, 0, False),
+        (5, True, 0, True),
+        (5, False, 7, True),
+        (None, True, 7, False),
+    ],
+)
+def test_other_lanes_can_cause_a_long_delay_under_load_but_no_wrong_answer(
+    serve, monkeypatch, margin, under_load, load_per_core, starved
+):
+    monkeypatch.setattr(os, "getloadavg", lambda: (load_per_core * os.cpu_count(), 0, 0))
+    server = serve(lambda peer: peer.answer())
+    plan = itertools.repeat((operations.RATES, {}))
+
+    with Http() as http, pytest.raises(Failure) as raised:
+        api = Api(http, {"gateway": server.url})
+        with background.Traffic(api, plan, 10, 60) if under_load else nullcontext():
+            require(False, "payments succeed", "none", margin=margin)
+
+    assert could_be_starved(raised.value) == starved

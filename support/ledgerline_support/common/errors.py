@@ -20,6 +20,8 @@ class Failure(AssertionError):
         self.timed_out = False
         # Whether it would still be wrong however long the suite waited.
         self.lasting = False
+        # Whether requests were arriving on a schedule, however slowly they were answered.
+        self.under_load = False
         # A host that stalled for this many seconds could cause the same; None if no stall could.
         self.margin: float | None = None
 

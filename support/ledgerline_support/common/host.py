@@ -52,11 +52,17 @@ def excuse(stall: float, margin: float) -> str:
     if stall >= margin:
         return f"The host stalled for {ms(stall)}"
     # The scheduler favours a sleeper, so the watch can be on time while the services starve.
-    load = os.getloadavg()[0]
-    per_core = load / (os.cpu_count() or 1)
-    if per_core > _OVERLOAD and per_core * _DELAY_PER_RIVAL >= margin and _is_still_busy():
-        return f"The host is overloaded, with a load average of {load:.0f}"
+    if is_overloaded() and _load_per_core() * _DELAY_PER_RIVAL >= margin and _is_still_busy():
+        return f"The host is overloaded, with a load average of {os.getloadavg()[0]:.0f}"
     return ""
+
+
+def is_overloaded() -> bool:
+    return _load_per_core() > _OVERLOAD
+
+
+def _load_per_core() -> float:
+    return os.getloadavg()[0] / (os.cpu_count() or 1)
 
 
 def _is_still_busy() -> bool:

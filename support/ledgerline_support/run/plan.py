@@ -39,9 +39,10 @@ def lane_count(jobs: list[Job], options: Options) -> int:
         return min(options.jobs, len(jobs))
     if options.keep or options.watch or options.repeat > 1 or options.shuffle is not None:
         return 1
-    # Two for each core, since scenarios spend half of their time on the contract's waits.
+    # Scenarios spend half of their time on the contract's waits. Restarting containers fills that.
+    per_core = 1 if options.compose else 2
     worthwhile = math.ceil(sum(job.seconds for job in jobs) / _SECONDS_FOR_A_LANE)
-    return min(2 * cores(), _MOST_LANES, worthwhile, len(jobs))
+    return min(per_core * cores(), _MOST_LANES, worthwhile, len(jobs))
 
 
 def _kind(scenario: Scenario) -> Kind:

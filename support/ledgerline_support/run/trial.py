@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from ledgerline_contracts import deadlines, preset
 from ledgerline_support.common.errors import CannotRun, Failure, Inconclusive, Skipped
-from ledgerline_support.common.host import excuse
+from ledgerline_support.common.host import excuse, is_overloaded
 from ledgerline_support.common.rules import cited, rule_texts
 from ledgerline_support.common.text import shorten
 from ledgerline_support.stack.connections import STORE_ERRORS
@@ -21,6 +21,14 @@ from .soundness import Baseline
 _ALARMING = re.compile("error|exception|panic|fatal|traceback|warn", re.IGNORECASE)
 # The longest that the other lanes are taken to hold up a call, in seconds.
 _NEIGHBOURS_DELAY = 1
+
+
+def could_be_starved(failure: Failure) -> bool:
+    """Whether too small a share of the CPU explains it."""
+    if failure.margin is None:
+        return False
+    # Requests that come faster than they are served queue up, and then no delay is too long.
+    return failure.margin < _NEIGHBOURS_DELAY or failure.under_load or is_overloaded()
 
 
 class Trial:
@@ -86,7 +94,7 @@ class Trial:
         if isinstance(error.__context__, CannotRun):
             # A service that did not start may have met its twin at a port or a file.
             return time.monotonic() - self._started < deadlines.START
-        return crowded and error.margin is not None and error.margin < _NEIGHBOURS_DELAY
+        return crowded and could_be_starved(error)
 
     def _inspect(self) -> None:
         if self.obstacle:

@@ -11,7 +11,7 @@ from ledgerline_contracts.operations import Operation
 from ledgerline_support.client.answers import Answer
 from ledgerline_support.client.api import Api, Request
 from ledgerline_support.client.http import Exchange
-from ledgerline_support.common.errors import Inconclusive, require
+from ledgerline_support.common.errors import Failure, Inconclusive, require
 from ledgerline_support.common.plots import Timeline, Window
 from ledgerline_support.common.text import ms
 from ledgerline_support.common.waiting import eventually
@@ -72,7 +72,9 @@ class Traffic:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Failure):
+            error.under_load = True
         self._stop.set()
         self._thread.join()
 
