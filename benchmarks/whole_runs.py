@@ -1,7 +1,7 @@
 """The verdicts of whole default runs on stacks that once were judged wrongly.
 
 `tox -e mutants` gives each patch its own scenarios alone. Here several patches share a stack,
-which gets every scenario, on lanes. Each mutant's own scenarios must fail, and the legal stack must
+which gets every scenario, on lanes. Each mutant's own scenarios must fail, and a legal stack must
 pass them all.
 """
 
@@ -15,10 +15,10 @@ from ledgerline_support.run.selection import matches
 from tests.mutants.bench import judging
 from tests.mutants.catalogue import all_mutants
 from tests.mutants.legal import all_variations
-from tests.mutants.mutant import Mutant, Variation
+from tests.mutants.mutant import Variation
 from tests.mutants.verdict import escape, false_alarm
 
-# No two patches of a stack have a scenario in common.
+# No two mutants of a stack have a scenario in common.
 STACKS = {
     "faulty-money": """gateway-sends-again-when-the-connection-drops seen-commits-before-the-total
         ledger-waits-for-fx-at-its-start any-flag-switches-on-n-plus-one stream-capped-at-500
@@ -26,7 +26,14 @@ STACKS = {
     "faulty-consumers": """event-given-up-after-five-writes consumer-pauses-30-ms-an-event
         spending-total-in-an-integer-column redis-client-named-only-once no-flag-does-anything
         two-pre-fork-workers""",
-    "legal": """thirty-milliseconds-in-each-hop pages-take-as-long-whatever-they-read
+    "legal-answers": """accounts-newest-first-by-time-and-id salted-cursors-and-an-empty-last-page
+        every-connection-closed-without-notice times-in-milliseconds-and-the-local-zone
+        keys-hashed-dated-and-refused-while-running key-polled-and-created-at-the-gateways-start
+        kept-memory-stays-until-a-restart""",
+    "legal-background": """an-event-arrives-again-and-again relay-never-passes-an-open-transaction
+        pending-entries-claimed-after-4-idle-seconds gateway-sends-a-keyed-payment-again
+        booking-cancelled-when-its-caller-hangs-up versions-from-the-clock-and-never-taken-back""",
+    "legal-slow": """thirty-milliseconds-in-each-hop pages-take-as-long-whatever-they-read
         json-logs-with-their-traces blocking-by-a-lock-that-every-request-passes
         outbox-polled-every-2-s idle-for-twelve-seconds-before-listening""",
 }
@@ -36,7 +43,7 @@ PATCHES = {it.name: it for it in (*all_mutants(), *all_variations())}
 def together(name, patches):
     edits = [edit for it in patches for edit in it.edits]
     options = [word for it in patches for word in it.options]
-    return (Variation if name == "legal" else Mutant)(name, "", *edits, options=options)
+    return type(patches[0])(name, "", *edits, options=options)
 
 
 def wrong_verdict(patch, finished):

@@ -36,7 +36,7 @@ class Stream:
         while batch := self._redis.xrange(STREAM, f"({self.position}", count=1_000):
             for entry_id, fields in batch:
                 if entry_id not in self._ours:
-                    booking = _read(fields)
+                    booking = booking_in(fields)
                     self._events[booking.id].append(booking)
                     self.entries.append(fields)
                 self.position = entry_id
@@ -61,7 +61,7 @@ class Stream:
         return [fields for _, fields in found]
 
 
-def _read(fields: Fields) -> Booking:
+def booking_in(fields: Fields) -> Booking:
     try:
         return BookingEvent.model_validate_json(
             fields.get(EVENT_FIELD, "").encode(errors="surrogateescape")

@@ -23,6 +23,17 @@ VARIATIONS = [
         ),
     ),
     Variation(
+        "an-event-arrives-again-and-again",
+        "G1/a-deposit-adds-* G4/the-same-seed-*",
+        Edit(
+            OUTBOX,
+            "await asyncio.wait_for(self._news.wait(), timeout=1)",
+            "for _, fields in await self._redis.xrevrange(events.STREAM, count=1):\n"
+            "                    await self._redis.xadd(events.STREAM, fields)\n"
+            "                await asyncio.sleep(0.3)",
+        ),
+    ),
+    Variation(
         "relay-never-passes-an-open-transaction",
         "G3/bookings-that-* G9/a-crash-between-* G9/ledger-books-*",
         Edit(

@@ -13,6 +13,7 @@ from ledgerline_contracts import SeedManifest
 from ledgerline_contracts.events import STREAM
 from ledgerline_support.common.errors import CannotRun, Failure, Skipped
 from ledgerline_support.common.notes import Notes
+from ledgerline_support.evidence.stream import Stream, booking_in
 from ledgerline_support.stack.addresses import with_database
 from ledgerline_support.stack.connections import Connections
 from ledgerline_support.stack.parts import run_to_end
@@ -21,6 +22,7 @@ from ledgerline_support.stack.stack import NEEDS_CONTROL, Stack, stored_manifest
 from .seeded_rows import contract_columns
 
 _SCRATCH = "ledgerline_suite_scratch"
+_MOST_ENTRIES = 10_000
 # Payments change these after the seeding.
 _LIVE_COLUMNS = {("accounts", "balance_minor"), ("accounts", "last_seq")}
 
@@ -42,7 +44,9 @@ def seed_again(
     if not stack.seeder:
         raise Skipped(f"This needs to run the seed command. {NEEDS_CONTROL}")
     _create_scratch(stack.stores, cleanup)
-    events, started = stores.redis.xlen(STREAM), time.monotonic()
+    stream = Stream(stores)
+    stream.skip_to_end()
+    started = time.monotonic()
     try:
         output = run_to_end(stack.seeder(_SCRATCH, seed), seconds)
     except CannotRun as error:
@@ -57,8 +61,21 @@ def seed_again(
             stored_manifest(scratch),
             set(scratch.column("SELECT relname FROM pg_stat_user_tables")),
             fingerprints(scratch),
-            stores.redis.xlen(STREAM) - events,
+            _events_of_no_payment(stores, stream.position),
         )
+
+
+def _events_of_no_payment(stores: Connections, after: str) -> int:
+    """The events of an earlier scenario's payments may still be arriving."""
+    entries = stores.redis.xrange(STREAM, f"({after}", count=_MOST_ENTRIES)
+    ids = []
+    for _, fields in entries:
+        with suppress(Failure):
+            ids.append(booking_in(fields).id)
+    paid = set(
+        stores.column("SELECT id FROM transactions WHERE id = ANY(%s) AND NOT seeded", [ids])
+    )
+    return len(entries) - sum(it in paid for it in ids)
 
 
 def _create_scratch(stores: Connections, cleanup: ExitStack) -> None:
