@@ -26,14 +26,7 @@ STACKS = {
     "faulty-consumers": """event-given-up-after-five-writes consumer-pauses-30-ms-an-event
         spending-total-in-an-integer-column redis-client-named-only-once no-flag-does-anything
         two-pre-fork-workers""",
-    "legal-answers": """accounts-newest-first-by-time-and-id salted-cursors-and-an-empty-last-page
-        every-connection-closed-without-notice times-in-milliseconds-and-the-local-zone
-        keys-hashed-dated-and-refused-while-running key-polled-and-created-at-the-gateways-start
-        kept-memory-stays-until-a-restart""",
-    "legal-background": """an-event-arrives-again-and-again relay-never-passes-an-open-transaction
-        pending-entries-claimed-after-4-idle-seconds gateway-sends-a-keyed-payment-again
-        booking-cancelled-when-its-caller-hangs-up versions-from-the-clock-and-never-taken-back""",
-    "legal-slow": """thirty-milliseconds-in-each-hop pages-take-as-long-whatever-they-read
+    "legal": """thirty-milliseconds-in-each-hop pages-take-as-long-whatever-they-read
         json-logs-with-their-traces blocking-by-a-lock-that-every-request-passes
         outbox-polled-every-2-s idle-for-twelve-seconds-before-listening""",
 }

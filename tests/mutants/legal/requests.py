@@ -43,9 +43,11 @@ VARIATIONS = [
               Edit(KEYS, "    booking    text NOT NULL,", "    booking    text NOT NULL,\n    made timestamptz DEFAULT now(),"),
               Edit(PAYMENTS, PAY_AT_LEDGER,
                    "flight = f'running:{payment.account_id}:{key or random.random()}'\n"
-                   "        if not await self._chaos._redis.set(flight, 1, nx=True, ex=10):\n"
+                   "        if not await briefly(self._chaos._redis.set(flight, 1, nx=True, ex=5)):\n"
                    "            raise ApiError('request_in_progress', 'Running.')\n"
-                   f"        try:\n            {PAY_AT_LEDGER}\n        finally:\n            await self._chaos._redis.delete(flight)")),
+                   f"        try:\n            {PAY_AT_LEDGER}\n        finally:\n            await briefly(self._chaos._redis.delete(flight))"),
+              before(PAYMENTS, "class Payments", "async def briefly(call):\n    try:\n        return await asyncio.wait_for(call, 0.1)\n"
+                                                 "    except Exception:\n        return True")),
     Variation("bookings-queue-in-ledger-before-the-row-lock", f"{KEYED} G1/every-answer-returns-*",
               Edit(BOOKKEEPER, "class Bookkeeper:", "QUEUES = {}\nclass Bookkeeper:"),
               Edit(BOOKKEEPER, "async with self._database.connection() as connection, connection.transaction():",

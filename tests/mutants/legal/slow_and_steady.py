@@ -25,12 +25,11 @@ VARIATIONS = [
     Variation(
         "an-event-arrives-again-and-again",
         "G1/a-deposit-adds-* G4/the-same-seed-*",
+        before(OUTBOX, "async with self._redis.pipeline(", "self.last = batch[-1:]"),
         Edit(
             OUTBOX,
             "await asyncio.wait_for(self._news.wait(), timeout=1)",
-            "for _, fields in await self._redis.xrevrange(events.STREAM, count=1):\n"
-            "                    await self._redis.xadd(events.STREAM, fields)\n"
-            "                await asyncio.sleep(0.3)",
+            "await self._send(getattr(self, 'last', []))\n                await asyncio.sleep(0.3)",
         ),
     ),
     Variation(
