@@ -16,6 +16,7 @@ SCRIPTS = (
     "instrumented",
     "hunt",
     "seconds",
+    "watch",
     "whole_runs",
 )
 BENCHMARKS = (*SCRIPTS, "idle", "busy", "telemetry", "shuffled", "busy_mutants")
