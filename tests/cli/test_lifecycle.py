@@ -115,7 +115,7 @@ def test_what_will_not_start_is_named_with_its_last_words(traces, service, says)
     assert finished.returncode == 2
     [line] = finished.stderr.splitlines()
     assert says in line
-    assert "postgresql://" not in line or "ledgerline:***@" in line
+    assert "postgresql://" not in line or ":***@" in line
     assert left() == []
 
 

@@ -23,6 +23,11 @@ import os, runpy
 os.environ.update(line.split("=", 1) for line in open(".env").read().split())
 runpy.run_module("ledgerline_reference", run_name="__main__")
 """
+WIPING = """
+import psycopg
+with psycopg.connect(open(".env").read().strip().partition("=")[2]) as database:
+    database.execute("TRUNCATE accounts CASCADE")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -101,10 +106,18 @@ def test_a_program_that_overrides_an_address_itself_is_refused(start, owners, se
         start(f"{services[0]}={PYTHON} overriding.py {services[0]}", *services)
 
 
+@pytest.mark.parametrize("program", ["overriding.py seed", "wiping.py"])
+def test_another_postgres_refuses_a_seed_that_goes_to_it(start, owners, tmp_path, program):
+    owners("POSTGRES_DSN")
+    (tmp_path / "wiping.py").write_text(WIPING)
+    with pytest.raises(CannotRun, match="The seed does not use the POSTGRES_DSN that this run"):
+        start(f"seed={PYTHON} {program}", "ledger")
+
+
 def test_no_service_starts_after_a_seed_that_went_elsewhere(start, owners):
     owners("POSTGRES_DSN")
     with pytest.raises(CannotRun, match="made no table in the database that this run gave"):
-        start(f"seed={PYTHON} overriding.py seed", "ledger")
+        start(f"seed=env -u PGOPTIONS {PYTHON} overriding.py seed", "ledger")
 
 
 def test_a_file_that_yields_to_the_run_is_welcome(start, tmp_path):

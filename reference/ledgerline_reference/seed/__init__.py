@@ -53,7 +53,9 @@ def _size() -> int:
 
 
 async def _seed(size: int) -> SeedManifest:
-    connection = await asyncpg.connect(settings.POSTGRES_DSN, timeout=5)
+    # Other drivers read this variable by themselves.
+    options = {"options": os.environ["PGOPTIONS"]} if "PGOPTIONS" in os.environ else {}
+    connection = await asyncpg.connect(settings.POSTGRES_DSN, timeout=5, server_settings=options)
     try:
         # One transaction: a seed that is interrupted leaves the database empty.
         async with connection.transaction():

@@ -10,8 +10,9 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from ledgerline_contracts import SERVICES, Service, deadlines
+from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.stack.addresses import Addresses, with_database
-from ledgerline_support.stack.own_stores import require_own_addresses, require_seeded_here
+from ledgerline_support.stack.own_stores import ADVICE, require_own_addresses, require_seeded_here
 from ledgerline_support.stack.parts import STORES, run_to_end
 from ledgerline_support.stack.ports import LOOPBACK, reserve_port
 from ledgerline_support.stack.stack import Stack
@@ -114,9 +115,22 @@ class _Copy:
             stack.parts = {part.name: part for part in parts}
             stack.await_answers(parts)
             if not self._target.snapshot:
-                seed = self._process("seed")
-                run_to_end(seed, deadlines.SEEDING, self._watch([seed]))
-                require_seeded_here(stack)
+                self._seed()
+
+    def _seed(self) -> None:
+        # Asking for its own role changes nothing here, and makes any other Postgres refuse it.
+        # A service is not made to ask, since a pooler of its own would refuse the option too.
+        seed = self._process("seed", PGOPTIONS=f"-c role={self.stores.role}")
+        try:
+            run_to_end(seed, deadlines.SEEDING, self._watch([seed]))
+        except CannotRun:
+            if f'role "{self.stores.role}" does not exist' in seed.log.text():
+                raise CannotRun(
+                    "The seed does not use the POSTGRES_DSN that this run gave it. "
+                    f"The Postgres that it tried has refused it. {ADVICE}"
+                ) from None
+            raise
+        require_seeded_here(self.stack)
 
     def start_services(self) -> None:
         stack = self.stack

@@ -20,7 +20,6 @@ from ledgerline_support.targets.control.processes import Process, as_user
 from . import binaries
 from .choice import StoreChoice
 
-_USER = "ledgerline"
 _POSTGRES_OPTIONS = [
     "--shared_preload_libraries=pg_stat_statements",
     "--max_connections=200",
@@ -44,6 +43,7 @@ _REDIS_OPTIONS = ["--appendonly", "yes", "--save", ""]
 class Snapshot:
     """The folders of native stores that have stopped, from which copies can start."""
 
+    role: str
     password: str
     programs: dict[str, Path]
     folders: dict[str, Path]
@@ -53,12 +53,14 @@ class ThrowawayStores:
     def __init__(self, guardian: Guardian, cleanup: ExitStack, source: Snapshot | None) -> None:
         self._guardian = guardian
         self._source = source
+        # No other Postgres has a role of this name.
+        self.role = source.role if source else f"ledgerline_{secrets.token_hex(4)}"
         self._password = source.password if source else secrets.token_hex(16)
         self._programs = dict(source.programs) if source else {}
         self._folders: dict[str, Path] = {}
         self._postgres_port, self._redis_port = reserve_port(cleanup), reserve_port(cleanup)
         self.postgres_dsn = (
-            f"postgresql://{_USER}:{self._password}@{LOOPBACK}:{self._postgres_port}"
+            f"postgresql://{self.role}:{self._password}@{LOOPBACK}:{self._postgres_port}"
             "/postgres?sslmode=disable"
         )
         self.redis_url = f"redis://:{self._password}@{LOOPBACK}:{self._redis_port}/0"
@@ -81,7 +83,7 @@ class ThrowawayStores:
         for part in parts:
             assert isinstance(part, Process)
             part.stop(_SHUTDOWN_SECONDS)
-        return Snapshot(self._password, self._programs, self._folders)
+        return Snapshot(self.role, self._password, self._programs, self._folders)
 
     def _in_containers(self, choice: StoreChoice) -> list[Part]:
         from ledgerline_support.targets.control import containers
@@ -92,7 +94,7 @@ class ThrowawayStores:
             choice.postgres_image,
             ["postgres", *_POSTGRES_OPTIONS],
             {
-                "POSTGRES_USER": _USER,
+                "POSTGRES_USER": self.role,
                 "POSTGRES_PASSWORD": self._password,
                 "POSTGRES_DB": "postgres",
                 "POSTGRES_INITDB_ARGS": "--no-sync",
@@ -114,9 +116,9 @@ class ThrowawayStores:
         program = self._programs["postgres"]
         self._make_folder("postgres", {"password": self._password})
         if not self._source:
-            initdb = [str(program.with_name("initdb")), "-D", "data", "-U", _USER, "--no-sync"]
+            initdb = [str(program.with_name("initdb")), "-D", "data", "-U", self.role]
             initdb += ["--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--locale=C"]
-            run_to_end(self._process("postgres", initdb), 60)
+            run_to_end(self._process("postgres", [*initdb, "--no-sync"]), 60)
         server = [str(program), "-D", "data", "-h", LOOPBACK, "-p", str(self._postgres_port)]
         process = self._process("postgres", [*server, "-k", "", *_POSTGRES_OPTIONS])
         # SIGTERM would wait for every client to leave, and SIGKILL would leave shared memory.
