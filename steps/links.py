@@ -67,7 +67,7 @@ def drop(world: World, message: str) -> Cases | Unreadable | None:
 
 @when("{count:d} payments with keys wait for a lock, and {mishap:Mishap}")
 def break_waiting(world: World, count: int, mishap: str) -> None:
-    """Breaks one payment on each account at a time, by turns at the gateway and at ledger."""
+    """Breaks one payment on each account at a time, half at ledger and half at the gateway."""
     hang_up = mishap.endswith("hang up")
     broken = wear.break_waiting_payments(world.books, world.faults, count, hang_up=hang_up)
     world.notes.evidence.append(f"broken while they waited in Postgres: {broken}")

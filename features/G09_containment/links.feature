@@ -51,7 +51,7 @@ Feature: Broken connections
   @rule.outage.no-leak @rule.key.settles
   Scenario Outline: Payments leave nothing behind when <mishap>
     Given 8 funded accounts
-    When 64 payments with keys wait for a lock, and <mishap>
+    When 80 payments with keys wait for a lock, and <mishap>
     Then all calls succeed again within 10 s
     And the books reconcile
 
