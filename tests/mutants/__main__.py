@@ -33,7 +33,7 @@ def scenarios_for(patch):
 
 
 def try_out(patch, judge, alone):
-    """Whether it got the right verdict. None if the other stacks here may have hidden that."""
+    """What was wrong with its verdict, or "". None if the other stacks may have hidden that."""
     started = time.monotonic()
     finished = judge(patch, *(f"--scenario={it}" for it in scenarios_for(patch)))
     results = finished.report["scenarios"] if finished.report else []
@@ -45,8 +45,9 @@ def try_out(patch, judge, alone):
     lines = [f"{wrong if reason else right} {patch.name} ({time.monotonic() - started:.0f} s)"]
     messages = [it["diagnosis"]["message"] for it in results if it["diagnosis"] and options.verbose]
     lines += [textwrap.indent(it, "    ") for it in ([reason] if reason else messages)]
-    print("\n".join(lines), flush=True)
-    return not reason
+    said = "\n".join(lines)
+    print(said, flush=True)
+    return said if reason else ""
 
 
 patches = [*all_mutants(), *all_variations()]
@@ -70,5 +71,7 @@ with judging() as judge, ThreadPoolExecutor(options.jobs) as threads:
         threads.shutdown(cancel_futures=True)
     quiet += [patch for patch, outcome in zip(crowd, outcomes, strict=True) if outcome is None]
     outcomes += [try_out(patch, judge, alone=True) for patch in quiet]
-print(f"mutants: {outcomes.count(True)} passed, {outcomes.count(False)} failed")
-sys.exit(False in outcomes)
+# Again, for whoever sees only the end of a long log.
+wrong = [it for it in outcomes if it]
+print(*wrong, f"mutants: {outcomes.count('')} passed, {len(wrong)} failed", sep="\n")
+sys.exit(bool(wrong))
