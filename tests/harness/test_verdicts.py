@@ -143,6 +143,18 @@ def test_a_stalled_host_makes_the_baseline_inconclusive_and_exits_3(stack, tmp_p
     assert "The host stalled" in output or "The load was not delivered" in output
 
 
+def test_a_log_forgets_up_to_a_place_and_keeps_its_last_words():
+    log = Log("risk")
+    log.add(b"old\n" * 2**18)
+    mark = log.position
+    log.add(b"new\n" * 2**18)
+    log.forget(before=mark)
+    assert log.text() == log.text(mark) == "new\n" * 2**18
+    log.forget(before=log.position)
+    assert len(log.text()) < 2**18
+    assert log.tail(2) == ["new", "new"]
+
+
 def test_a_log_keeps_a_bounded_end_and_admits_what_it_lost():
     log = Log("risk")
     log.add(b"first\n")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
 
 from ledgerline_contracts import Service
+from ledgerline_support.common.repeating import repeat
 from ledgerline_support.evidence.telemetry.collector import Collector
 from ledgerline_support.stack.stack import Stack
 from ledgerline_support.targets.control.guardian import Guardian
@@ -17,6 +18,8 @@ STANDARD_PORTS = (4318, 4317)
 # Batches twice a second are soon enough for a person, and cost the services far less.
 EXPORT_SECONDS = 0.5
 _METRIC_SECONDS = 1
+# How long the services' output stays in memory at least. A hunt looks back over a few cycles.
+_OUTPUT_SECONDS = 30
 
 
 class Observatory:
@@ -49,6 +52,14 @@ class Observatory:
         self.stack = stack
         self._intake.passwords = stack.addresses.passwords()
         self.collector.watch(stack)
+        positions = {part.log: 0 for part in stack.parts.values()}
+
+        def forget_stored_output() -> None:
+            for log, position in positions.items():
+                log.forget(before=position)
+                positions[log] = log.position
+
+        repeat(stack.cleanup, _OUTPUT_SECONDS, forget_stored_output)
 
     def listen(self, host: str, ports: Iterable[int]) -> None:
         """For services that were running before the observatory, and so chose its port."""

@@ -8,6 +8,7 @@ from ledgerline_support.common.errors import Failure
 from ledgerline_support.common.text import shorten
 
 KEPT_BYTES = 16 * 2**20
+_TAIL_BYTES = 64 * 2**10
 # Filling all that is kept within this many seconds is a flood.
 _FLOOD_SECONDS = 4
 # A writer that is faster than this is held back, so that it cannot take a core from the suite.
@@ -52,6 +53,11 @@ class Log:
         if self.echo:
             self.echo(chunk)
 
+    def forget(self, before: int) -> None:
+        """Frees what was written before that position, but for the last words."""
+        with self._lock:
+            del self._kept[: -max(self.position - before, _TAIL_BYTES)]
+
     def text(self, since: int | None = None) -> str:
         """All that was written after the position `since`, or else all that is kept."""
         with self._lock:
@@ -68,7 +74,7 @@ class Log:
 
     def tail(self, lines: int, since: int = 0) -> list[str]:
         with self._lock:
-            size = min(self.position - since, len(self._kept), 64 * 1024)
+            size = min(self.position - since, len(self._kept), _TAIL_BYTES)
             text = self._kept[len(self._kept) - size :].decode(errors="replace")
         return [shorten(line, 300) for line in text.splitlines()[-lines:]]
 

@@ -2,11 +2,12 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import groupby, islice
 
 from ledgerline_contracts import SERVICES, Service
+from ledgerline_support.common.repeating import repeat
 from ledgerline_support.stack.stack import Stack
 
 from .forwarding import as_export, forwarders
@@ -64,9 +65,9 @@ class Collector:
             forwarder.start(stack.cleanup, stack.reach)
         if self._sink or any(it.signal == "logs" for it in self.forwarders):
             tail = Tail(stack, from_start=True)
-            _repeat(stack.cleanup, _TAIL_SECONDS, lambda: self._pass_lines(stack, tail))
+            repeat(stack.cleanup, _TAIL_SECONDS, lambda: self._pass_lines(stack, tail))
         if self._sink:
-            _repeat(stack.cleanup, self.metric_seconds, lambda: self._pass_metrics(stack))
+            repeat(stack.cleanup, self.metric_seconds, lambda: self._pass_metrics(stack))
 
     def since(self, position: int) -> tuple[list[Export], int]:
         """The exports after `position` that are still kept, and the position after them."""
@@ -105,16 +106,3 @@ class Collector:
     def _pass_metrics(self, stack: Stack) -> None:
         scrapes = scrape(stack, SERVICES).values()
         self._deliver(Batch(points=[point for it in scrapes for point in it.points]))
-
-
-def _repeat(cleanup: ExitStack, seconds: float, work: Callable[[], None]) -> None:
-    stop = threading.Event()
-
-    def loop() -> None:
-        while not stop.wait(seconds):
-            work()
-
-    thread = threading.Thread(target=loop, daemon=True)
-    thread.start()
-    cleanup.callback(thread.join)
-    cleanup.callback(stop.set)
