@@ -2,12 +2,15 @@
 
 `tox -e mutants` gives each patch its own scenarios alone. Here several patches share a stack,
 which gets every scenario, on lanes. Each mutant's own scenarios must fail, and a legal stack must
-pass them all.
+pass them all. With a known-failures file, all the scenarios that it does not list must pass too.
 """
 
 import argparse
+import re
 import time
 from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 from ledgerline_support.run.plan import cores
@@ -29,7 +32,14 @@ STACKS = {
     "legal": """thirty-milliseconds-in-each-hop pages-take-as-long-whatever-they-read
         json-logs-with-their-traces blocking-by-a-lock-that-every-request-passes
         outbox-polled-every-2-s idle-for-twelve-seconds-before-listening""",
+    "known-failures": """no-flag-does-anything notifier-leaves-entries-pending
+        risk-never-reconnects-to-redis outbox-polled-every-2-s""",
 }
+# Beside the guide's example: each of these takes Redis away, or adds an unreadable entry.
+KNOWN = """
+G9/an-unreadable-entry-*
+G9/the-services-come-back-to-redis-*
+"""
 PATCHES = {it.name: it for it in (*all_mutants(), *all_variations())}
 
 
@@ -39,7 +49,17 @@ def together(name, patches):
     return type(patches[0])(name, "", *edits, options=options)
 
 
+def known_failures(folder):
+    guide = (Path(__file__).parent.parent / "docs/implementing.md").read_text()
+    [example] = re.findall(r"```known-failures\n(.*?)```", guide, re.DOTALL)
+    (folder / "known").write_text(example + KNOWN)
+    return f"--known-failures={folder / 'known'}"
+
+
 def wrong_verdict(patch, finished):
+    if finished.report and any(it["known"] for it in finished.report["scenarios"]):
+        unlisted = [it for it in finished.report["scenarios"] if not it["known"]]
+        return false_alarm(SimpleNamespace(report={"scenarios": unlisted}))
     if isinstance(patch, Variation) or not finished.report:
         return false_alarm(finished)
     results = finished.report["scenarios"]
@@ -50,15 +70,20 @@ def wrong_verdict(patch, finished):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.whole_runs", description=__doc__)
-    parser.add_argument("stacks", nargs="*", default=list(STACKS), help=", ".join(STACKS))
+    parser.add_argument(
+        "stacks", nargs="*", default=list(STACKS), help=f"{', '.join(STACKS)}, or one patch"
+    )
     parser.add_argument("--repeats", type=int, default=10)
     asked = parser.parse_args()
-    with judging() as judge:
+    with judging() as judge, TemporaryDirectory() as folder:
         for name in asked.stacks:
-            patches = [PATCHES[it] for it in STACKS[name].split()]
+            patches = [PATCHES[it] for it in STACKS.get(name, name).split()]
+            options = [f"--jobs={2 * cores()}"]
+            if name == "known-failures":
+                options.append(known_failures(Path(folder)))
             right, started = Counter(), time.monotonic()
             for _ in range(asked.repeats):
-                finished = judge(together(name, patches), f"--jobs={2 * cores()}")
+                finished = judge(together(name, patches), *options)
                 reasons = {it.name: wrong_verdict(it, finished) for it in patches}
                 right.update(patch for patch, reason in reasons.items() if not reason)
                 for reason in {*reasons.values()} - {None}:

@@ -3,10 +3,12 @@
 import shlex
 import sys
 
+import pytest
+
 from ledgerline_support.stack.ports import reserve_port
 from tests.commands import check
-from tests.mutants.catalogue.places import CONSUMER
-from tests.mutants.mutant import Edit, Mutant, before
+from tests.mutants.catalogue import all_mutants
+from tests.mutants.mutant import Edit, Mutant
 from tests.mutants.verdict import judge
 
 
@@ -37,15 +39,15 @@ def test_a_stack_with_a_fixed_port_is_judged_on_one_copy(tmp_path, cleanup):
     assert "Judging on one stack" in finished.stderr
 
 
-def test_pending_entries_fail_their_own_scenario_alone():
-    ack = "await self._redis.xack("
-    skip = 'if self._group == "notifier" and b"event" not in entry[1]:\n    continue'
-    leaves_pending = Mutant(
-        "m",
-        "",
-        before(CONSUMER, ack, skip),
-        Edit(CONSUMER, 'await self._read("0") or ', ""),
-    )
-    chosen = ["G9/an-unreadable-entry-*", "G9/with-insights-stopped-*"]
-    found = verdicts(judge(leaves_pending, "--jobs=1", *(f"--scenario={it}" for it in chosen)))
+@pytest.mark.parametrize(
+    ("name", "later"),
+    [
+        ("notifier-leaves-entries-pending", "G9/with-insights-stopped-*"),
+        ("risk-never-reconnects-to-redis", "G9/the-services-come-back-to-postgres-*"),
+    ],
+)
+def test_a_fault_that_lasts_fails_its_own_scenario_alone(name, later):
+    [mutant] = [it for it in all_mutants() if it.name == name]
+    chosen = [f"--scenario={it}" for it in (*mutant.catchers, later)]
+    found = verdicts(judge(mutant, "--jobs=1", *chosen))
     assert [verdict for _, verdict in found] == ["fail", "pass"]

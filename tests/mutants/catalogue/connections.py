@@ -166,6 +166,8 @@ MUTANTS = [
            Edit(RUNTIME, 'last_problem = ""', 'last_problem, outages = "", set()'),
            before(RUNTIME, PAUSE, "if 'follow' in work.__qualname__:\n    outages.add(self.chaos.state.version)\n"
                   "if len(outages) > 2: return"), breaks="outage.recovery"),
+    Mutant("risk-never-reconnects-to-redis", REDIS_AGAIN,
+           before(RUNTIME, PAUSE, "if self.service == 'risk' and self.chaos._applied: return"), breaks="outage.recovery"),
     Mutant("back-off-has-no-ceiling", "G9/no-service-gives-up-*",
            Edit(RUNTIME, 'last_problem = ""', 'last_problem, pause = "", 0.1'),
            Edit(RUNTIME, PAUSE, "await asyncio.sleep(pause := pause * 2)"), breaks="outage.recovery"),
