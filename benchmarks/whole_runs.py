@@ -35,11 +35,6 @@ STACKS = {
     "known-failures": """no-flag-does-anything notifier-leaves-entries-pending
         risk-never-reconnects-to-redis outbox-polled-every-2-s""",
 }
-# Beside the guide's example: each of these takes Redis away, or adds an unreadable entry.
-KNOWN = """
-G9/an-unreadable-entry-*
-G9/the-services-come-back-to-redis-*
-"""
 PATCHES = {it.name: it for it in (*all_mutants(), *all_variations())}
 
 
@@ -49,10 +44,12 @@ def together(name, patches):
     return type(patches[0])(name, "", *edits, options=options)
 
 
-def known_failures(folder):
+def known_failures(folder, patches):
+    """The guide's example, and the mutants' own scenarios."""
     guide = (Path(__file__).parent.parent / "docs/implementing.md").read_text()
     [example] = re.findall(r"```known-failures\n(.*?)```", guide, re.DOTALL)
-    (folder / "known").write_text(example + KNOWN)
+    own = [pattern for it in patches if not isinstance(it, Variation) for pattern in it.catchers]
+    (folder / "known").write_text(example + "\n".join(own))
     return f"--known-failures={folder / 'known'}"
 
 
@@ -80,7 +77,7 @@ def main():
             patches = [PATCHES[it] for it in STACKS.get(name, name).split()]
             options = [f"--jobs={2 * cores()}"]
             if name == "known-failures":
-                options.append(known_failures(Path(folder)))
+                options.append(known_failures(Path(folder), patches))
             right, started = Counter(), time.monotonic()
             for _ in range(asked.repeats):
                 finished = judge(together(name, patches), *options)

@@ -50,4 +50,4 @@ def test_a_fault_that_lasts_fails_its_own_scenario_alone(name, later):
     [mutant] = [it for it in all_mutants() if it.name == name]
     chosen = [f"--scenario={it}" for it in (*mutant.catchers, later)]
     found = verdicts(judge(mutant, "--jobs=1", *chosen))
-    assert [verdict for _, verdict in found] == ["fail", "pass"]
+    assert [verdict for _, verdict in found] == ["fail"] * len(mutant.catchers) + ["pass"]

@@ -166,7 +166,7 @@ MUTANTS = [
            Edit(RUNTIME, 'last_problem = ""', 'last_problem, outages = "", set()'),
            before(RUNTIME, PAUSE, "if 'follow' in work.__qualname__:\n    outages.add(self.chaos.state.version)\n"
                   "if len(outages) > 2: return"), breaks="outage.recovery"),
-    Mutant("risk-never-reconnects-to-redis", REDIS_AGAIN,
+    Mutant("risk-never-reconnects-to-redis", f"G5/a-service-that-missed-* {REDIS_AGAIN}",
            before(RUNTIME, PAUSE, "if self.service == 'risk' and self.chaos._applied: return"), breaks="outage.recovery"),
     Mutant("back-off-has-no-ceiling", "G9/no-service-gives-up-*",
            Edit(RUNTIME, 'last_problem = ""', 'last_problem, pause = "", 0.1'),
