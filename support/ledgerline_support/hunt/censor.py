@@ -6,14 +6,16 @@ from ledgerline_contracts.catalogue import FLAGS
 from ledgerline_support.observatory.schema import Table
 
 # Also as a class or a metric would spell it, but not as plain words: "unhandled exception" is fair.
-_NAME = re.compile("|".join(name.replace("_", "[_.-]?") for name in FLAGS), re.IGNORECASE)
+_NAME = re.compile("|".join(name.replace("_", "[_.-]?") for name in FLAGS))
+_NAME_IN_ANY_CASE = re.compile(_NAME.pattern, re.IGNORECASE)
 _CONTROL = re.compile("api/chaos|ledgerline:chaos")
 _CHAOS = re.compile("chaos", re.IGNORECASE)
 _ERROR = re.compile('"level":"(error|fatal)"|unhandled', re.IGNORECASE)
 
 
 def without_flag_names(text: str) -> str:
-    return _NAME.sub("…", text)
+    # Few texts hold one, and a search that ignores case takes far longer.
+    return _NAME_IN_ANY_CASE.sub("…", text) if _NAME.search(text.lower()) else text
 
 
 def censor(table: Table, row: str) -> str | None:

@@ -17,6 +17,8 @@ MUTANTS = [
     Mutant("fx-waits-too-long-to-fill-its-cache", "G9/a-redis-that-holds-up-*",
            Edit("fx.py", "deadlines.REDIS_WAIT / 2):\n                await self._cache", "0.5):\n                await self._cache"),
            breaks="outage.redis-wait"),
+    Mutant("rates-refreshed-3-s-before-their-end", "G6/the-spike-returns-*",
+           Edit("fx.py", "rate_ttl_seconds / 3", "rate_ttl_seconds - 3"), breaks="fx.refresh"),
     Mutant("a-number-for-a-time-stops-the-consumer", "G9/an-unreadable-entry-*",
            Edit("contracts/fields.py", "isinstance(value, str) and _RFC_3339", "isinstance(value, str) or _RFC_3339"),
            breaks="consumer.dead-letter consumer.goes-on"),
