@@ -1,5 +1,7 @@
 """Queries only read, other sites get nothing, and the store has a size."""
 
+import base64
+import random
 import time
 
 import pytest
@@ -93,6 +95,27 @@ def test_the_oldest_is_dropped_but_a_baseline_is_spared(tmp_path):
             kept = [int(row["level"]) for row in reader.rows("SELECT level FROM logs")]
     assert 40 <= len(kept) <= 50
     assert set(kept) == {0, *range(min(set(kept) - {0}), 30)}
+
+
+def test_a_store_at_rest_gives_its_cache_back(tmp_path):
+    def cached_mib():
+        with store.reading(latest_two(store.extent())) as reader:
+            [used] = reader.rows("SELECT sum(memory_usage_bytes) AS size FROM duckdb_memory()")
+        return used["size"] / 2**20
+
+    dice = random.Random(1)
+    with Store(tmp_path) as store:
+        for _ in range(8):
+            texts = (base64.b85encode(dice.randbytes(800)).decode() for _ in range(8_000))
+            store.add("logs", ({"time": 1, "message": it} for it in texts))
+            store.flush()
+        with store.reading(latest_two(store.extent())) as reader:
+            assert reader.rows("SELECT count(*) AS n FROM logs WHERE message > ' '") == [
+                {"n": 64_000}
+            ]
+        before = cached_mib()
+        store.trim()
+        assert cached_mib() <= 8 and before > 32
 
 
 def test_the_commands_say_when_they_find_no_observatory_or_no_hunt(sender):

@@ -77,7 +77,7 @@ def until_stopped() -> Iterator[ExitStack]:
 
 def open_to_play(target: Target, exports: Exports | None, cleanup: ExitStack) -> Stack:
     """Unless `exports` is given, a learner's exporters keep their own endpoint."""
-    stack = target.open(cleanup, announce, Launch(True, exports, time_zone=None))
+    stack = target.open(cleanup, announce, Launch(True, exports, time_zone=None, lasting=True))
     if exports and stack.out_of_reach:
         raise CannotRun(stack.out_of_reach)
     return stack

@@ -25,8 +25,10 @@ KEPT_BYTES = 768 * 2**20
 _WAITING_BYTES = 32 * 2**20
 _INSERT_BYTES = 2 * 2**20
 _WRITE_EVERY = 0.25
+_TRIM_EVERY = 30
+_MEMORY, _MEMORY_AT_REST = "128MB", "8MB"
 _SETTINGS: dict[str, Any] = {
-    "memory_limit": "128MB",
+    "memory_limit": _MEMORY,
     "max_temp_directory_size": "512MB",
     "threads": 2,
     "autoinstall_known_extensions": False,
@@ -39,7 +41,8 @@ def connect(file: Path, spill: Path, read_only: bool = False) -> duckdb.DuckDBPy
     """A connection that can reach no other file. What memory cannot hold goes to `spill`."""
     database = duckdb.connect(file, read_only, _SETTINGS | {"temp_directory": str(spill)})
     database.execute("SET enable_progress_bar = false")
-    return database.execute("SET enable_external_access = false; SET lock_configuration = true")
+    database.execute("SET enable_external_access = false")
+    return database.execute(f"SET lock_configuration = {read_only}")
 
 
 class Reader:
@@ -82,6 +85,7 @@ class Store:
         self._waiting: dict[Table, list[str]] = {table: [] for table in schema.COLUMNS}
         self._waiting_bytes = 0
         self._adding, self._writing = threading.Lock(), threading.Lock()
+        self._trimming = threading.Lock()
         # The number, size and time of each batch that may be dropped, oldest first.
         self._batches: deque[tuple[int, int, float]] = deque()
         self._spared_until = 0.0
@@ -140,6 +144,15 @@ class Store:
             self.file.open("rb").close()
             yield self.file
 
+    def trim(self) -> None:
+        """Drops the cached blocks, or memory would grow with the data for two hours."""
+        with self._writing, self._trimming:
+            if not self._readers:
+                # DuckDB evicts only to get under its limit, and refuses one that it cannot reach.
+                with suppress(duckdb.OutOfMemoryException):
+                    self._database.execute(f"SET memory_limit = '{_MEMORY_AT_REST}'")
+                self._database.execute(f"SET memory_limit = '{_MEMORY}'")
+
     def keep_forever(self, until: float) -> None:
         """Spares all that has arrived by that time when old telemetry is dropped."""
         self._spared_until = until
@@ -157,7 +170,8 @@ class Store:
     @contextmanager
     def reading(self, periods: Periods) -> Iterator[Reader]:
         with self._database.cursor() as cursor:
-            self._readers.add(cursor)
+            with self._trimming:
+                self._readers.add(cursor)
             try:
                 yield Reader(cursor, periods)
             finally:
@@ -176,8 +190,12 @@ class Store:
         self._first_and_last[table] = Period(min(first, moment), max(last, moment))
 
     def _keep_writing(self) -> None:
+        trimmed = time.monotonic()
         while not self._closing.wait(_WRITE_EVERY):
             self.flush()
+            if time.monotonic() > trimmed + _TRIM_EVERY:
+                self.trim()
+                trimmed = time.monotonic()
 
     def _insert(self, table: Table, rows: list[str]) -> None:
         values = {"rows": f"[{','.join(rows)}]", "batch": self._next_batch}

@@ -33,6 +33,8 @@ class Launch:
     patience: float = deadlines.START
     # The services' TZ: far from UTC, so that local time cannot pass for it. None leaves it alone.
     time_zone: str | None = "Asia/Kathmandu"
+    # Whether it may run for hours, so that its memory matters more than the speed of a scan.
+    lasting: bool = False
 
 
 class Target(Protocol):

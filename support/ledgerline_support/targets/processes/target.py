@@ -90,7 +90,7 @@ class _Copy:
         forget_libpq_variables()
         self._target, self._guardian, self._launch = target, guardian, launch
         self._fork_server: ForkServer | None = None
-        self.stores = ThrowawayStores(guardian, cleanup, target.snapshot)
+        self.stores = ThrowawayStores(guardian, cleanup, target.snapshot, launch.lasting)
         self._ports = {service: reserve_port(cleanup) for service in SERVICES}
         urls = {service: f"http://{LOOPBACK}:{port}" for service, port in self._ports.items()}
         addresses = Addresses(urls, self.stores.postgres_dsn, self.stores.redis_url)

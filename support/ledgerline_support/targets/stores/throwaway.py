@@ -33,6 +33,8 @@ _POSTGRES_OPTIONS = [
     # Far from UTC, so that a session's local time cannot pass for it.
     "--timezone=America/St_Johns",
 ]
+# The seed fills this, where the usual 128 MB would go on filling for hours.
+_SMALL_CACHE = ["--shared_buffers=32MB"]
 _SHUTDOWN_SECONDS = 60
 # The seeded database, the sorts that index it, and what a run adds.
 _NEEDED_MIB = 200
@@ -50,7 +52,10 @@ class Snapshot:
 
 
 class ThrowawayStores:
-    def __init__(self, guardian: Guardian, cleanup: ExitStack, source: Snapshot | None) -> None:
+    def __init__(
+        self, guardian: Guardian, cleanup: ExitStack, source: Snapshot | None, lasting: bool = False
+    ) -> None:
+        self._postgres_options = _POSTGRES_OPTIONS + (_SMALL_CACHE if lasting else [])
         self._guardian = guardian
         self._source = source
         # No other Postgres has a role of this name.
@@ -92,7 +97,7 @@ class ThrowawayStores:
         postgres = containers.launch(
             "postgres",
             choice.postgres_image,
-            ["postgres", *_POSTGRES_OPTIONS],
+            ["postgres", *self._postgres_options],
             {
                 "POSTGRES_USER": self.role,
                 "POSTGRES_PASSWORD": self._password,
@@ -120,7 +125,7 @@ class ThrowawayStores:
             initdb += ["--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--locale=C"]
             run_to_end(self._process("postgres", [*initdb, "--no-sync"]), 60)
         server = [str(program), "-D", "data", "-h", LOOPBACK, "-p", str(self._postgres_port)]
-        process = self._process("postgres", [*server, "-k", "", *_POSTGRES_OPTIONS])
+        process = self._process("postgres", [*server, "-k", "", *self._postgres_options])
         # SIGTERM would wait for every client to leave, and SIGKILL would leave shared memory.
         process.stop_signal, process.last_signal = signal.SIGINT, signal.SIGQUIT
         return process
