@@ -1,7 +1,15 @@
 """G6 to G8. Each flag is made inert, stuck once it has been on, and faked."""
 
 from ledgerline_contracts import FLAGS
-from tests.mutants.catalogue.places import BOOKKEEPER, CHAOS, CONSUMER, HISTORY, PAYMENTS, timeout
+from tests.mutants.catalogue.places import (
+    BOOKKEEPER,
+    CHAOS,
+    CONSUMER,
+    HISTORY,
+    OUTBOX,
+    PAYMENTS,
+    timeout,
+)
 from tests.mutants.mutant import Edit, Mutant, before
 
 SCENARIOS = {
@@ -140,6 +148,9 @@ MUTANTS = [
     Mutant("no-flag-does-anything-on-a-slow-stack", "G8/*",
            NO_FLAGS, before(PAYMENTS, SCREEN, "await asyncio.sleep(0.03 * bool(self._chaos.asked))"),
            breaks="nightmare.slow"),
+    Mutant("no-flag-does-anything-and-events-come-in-bursts", "G6/a-backlog-drains-quickly-*",
+           NO_FLAGS, Edit(OUTBOX, "await asyncio.wait_for(self._news.wait(), timeout=1)", "await asyncio.sleep(1)"),
+           before(CONSUMER, "await self._handle(entry)", "await asyncio.sleep(0.015)"), breaks="flag.slow_consumer"),
     Mutant("any-flag-switches-on-n-plus-one", ADDS_WORK,
            Edit(HISTORY, '"n_plus_one" in self._chaos.flags', "self._chaos.flags"),
            breaks="chaos.own-flag"),

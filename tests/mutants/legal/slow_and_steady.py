@@ -17,7 +17,8 @@ VARIATIONS = [
     Variation(
         "outbox-polled-every-2-s",
         "G3/each-* G3/bookings-that-* G3/while-insights-* G9/events-that-* G9/a-crash-between-*"
-        " G9/a-consumer-whose-* G9/an-event-that-overtakes-* G9/ledger-books-*",
+        " G9/a-consumer-whose-* G9/an-event-that-overtakes-* G9/ledger-books-*"
+        " G6/a-backlog-drains-quickly-*",
         Edit(
             OUTBOX, "await asyncio.wait_for(self._news.wait(), timeout=1)", "await asyncio.sleep(2)"
         ),

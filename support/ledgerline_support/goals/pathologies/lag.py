@@ -15,8 +15,8 @@ from ledgerline_support.oracle.consumer_check import await_drained, await_publis
 from .arms import Reading, duration
 
 _EVENTS_PER_SECOND = 50
-# A consumer may acknowledge a whole batch at its end, so the first event may never show.
-_FIRST_EVENT = 1.0
+# A relay may send many events at once, so even a quick consumer has a backlog for a moment.
+_LASTING = 1.5
 
 
 def backlogs_after_a_burst(books: Books, count: int) -> Iterator[Reading]:
@@ -41,15 +41,13 @@ def let_a_backlog_build(books: Books, count: int) -> None:
     """Returns once insights has done the first event, and so has read those behind it."""
     await_drained(books.stores)
     await_published(books, books.bank.book_all([books.bank.payload(books.bank.account)] * count))
-    waiting = backlog(books.stores, "insights").total
     require(
-        waiting > count / 2,
-        f"over half of {count} events wait for insights",
-        waiting,
+        not wait_until(lambda: not backlog(books.stores, "insights").total, _LASTING),
+        f"some of {count} events still wait for insights after {_LASTING:g} s",
+        "none",
         "slow_consumer in insights",
         margin=1,
     )
-    wait_until(lambda: backlog(books.stores, "insights").total < waiting, _FIRST_EVENT)
 
 
 def seconds_to_drain(books: Books) -> Figure:
