@@ -123,12 +123,15 @@ def watch_memory(minutes):
     with ExitStack() as cleanup:
         running = hunt(cleanup, first_draw("unbounded_cache"))
         started, url = time.monotonic(), running.url
+        command = psutil.Process(running.process.pid)
         for minute in range(1, minutes + 1):
             time.sleep(max(started + minute * 60 - time.monotonic(), 0))
+            at_rest = mebibytes(command)
             for path, words in views_of("").values():
                 fetch(f"{url}{path}?{urlencode(words)}" if path != "/trace" else url)
             if minute % 5 == 0:
-                row(f"MiB after {minute} min", mebibytes(psutil.Process(running.process.pid)))
+                figures = f"{at_rest} and {mebibytes(command)}"
+                row(f"MiB after {minute} min, before and after the views", figures)
 
 
 def play(seeds, force):
