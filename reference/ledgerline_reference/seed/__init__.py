@@ -53,7 +53,7 @@ def _size() -> int:
 
 
 async def _seed(size: int) -> SeedManifest:
-    # Other drivers read this variable by themselves.
+    # libpq reads this variable by itself, and asyncpg does not.
     options = {"options": os.environ["PGOPTIONS"]} if "PGOPTIONS" in os.environ else {}
     connection = await asyncpg.connect(settings.POSTGRES_DSN, timeout=5, server_settings=options)
     try:
