@@ -1,6 +1,7 @@
 """However a run starts or ends, it leaves nothing behind."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -115,7 +116,7 @@ def test_what_will_not_start_is_named_with_its_last_words(traces, service, says)
     assert finished.returncode == 2
     [line] = finished.stderr.splitlines()
     assert says in line
-    assert "postgresql://" not in line or ":***@" in line
+    assert "postgresql://" not in line or re.search(r"//ledgerline_[0-9a-f]{8}:\*\*\*@", line)
     assert left() == []
 
 

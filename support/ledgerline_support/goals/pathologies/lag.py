@@ -38,7 +38,7 @@ def backlogs_after_a_burst(books: Books, count: int) -> Iterator[Reading]:
 
 
 def let_a_backlog_build(books: Books, count: int) -> None:
-    """Returns once insights has done the first event, and so has read those behind it."""
+    """Returns once the backlog has lasted long enough for insights to have read all of it."""
     await_drained(books.stores)
     await_published(books, books.bank.book_all([books.bank.payload(books.bank.account)] * count))
     require(
