@@ -1,6 +1,7 @@
 """Every HTTP call of every service."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -51,7 +52,7 @@ class Operation(Generic[DataT]):
     def paged(self) -> bool:
         return issubclass(self.data, Page)
 
-    @property
+    @cached_property
     def envelope(self) -> type[Envelope[DataT]]:
         return Envelope[self.data]  # type: ignore[name-defined]
 

@@ -18,12 +18,14 @@ from typing import Any
 
 LIBRARIES = (
     "aiohttp",
+    "argparse",
     "asyncpg",
     "httptools",
     "ledgerline_contracts",
     "redis.asyncio",
     "starlette.applications",
-    "uvicorn",
+    "uvicorn.lifespan.off",
+    "uvicorn.protocols.http.auto",
     "uvloop",
 )
 
@@ -60,12 +62,24 @@ def _fork_until_we_are_a_service(line: socket.socket) -> tuple[Any, int, int]:
     return request, output, status
 
 
+def _build_models() -> None:
+    """The contract builds each on first use, which would be anew in every service."""
+    from ledgerline_contracts import BookingEvent, ErrorEnvelope
+    from ledgerline_contracts.operations import OPERATIONS
+
+    used = [model for it in OPERATIONS for model in (it.data, it.body, it.envelope) if model]
+    for model in (*used, BookingEvent, ErrorEnvelope):
+        model.model_rebuild()
+
+
 def main() -> None:
     gc.disable()
     for name in LIBRARIES:
         # The service then fails at the same import, and says why in its own log.
         with suppress(Exception):
             import_module(name)
+    with suppress(Exception):
+        _build_models()
     gc.freeze()
     gc.enable()
     request, output, status = _fork_until_we_are_a_service(socket.socket(fileno=int(sys.argv[1])))
