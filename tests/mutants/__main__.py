@@ -39,7 +39,9 @@ def try_out(patch, judge, alone):
     results = finished.report["scenarios"] if finished.report else []
     legal = isinstance(patch, Variation)
     reason = false_alarm(finished) if legal else escape(patch, finished)
-    if not alone and any(it["verdict"] == "inconclusive" for it in results):
+    # The other stacks count as a run's other lanes do.
+    unclear = any(it["verdict"] == "inconclusive" for it in results)
+    if not alone and (unclear or (reason and finished.disturbed)):
         return None
     right, wrong = ("passed ", "BLAMED ") if legal else ("caught ", "ESCAPED")
     lines = [f"{wrong if reason else right} {patch.name} ({time.monotonic() - started:.0f} s)"]

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 from ledgerline_support.cli.app import main
 from ledgerline_support.run.options import Options
+from ledgerline_support.run.run import Run
 from ledgerline_support.targets.processes import commands
 
 from .mutant import Variation
@@ -46,6 +47,7 @@ def judging():
                 return SimpleNamespace(
                     returncode=process.exitcode,
                     stderr=(folder / "output").read_text(),
+                    disturbed=(folder / "disturbed").exists(),
                     report=json.loads(written.read_text()) if written.exists() else None,
                 )
 
@@ -68,5 +70,13 @@ def _check(folder, words, snapshot):
     commands.OWN_CONTRACTS = folder
     target = Options.target
     Options.target = lambda options: replace(target(options), snapshot=snapshot)
+    record = Run.record
+
+    def note_and_record(run, job, outcome):
+        if outcome.disturbed:
+            (folder / "disturbed").touch()
+        record(run, job, outcome)
+
+    Run.record = note_and_record
     sys.argv = ["ledgerline", "check", *words]
     main()
