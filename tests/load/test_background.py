@@ -2,15 +2,19 @@
 
 import itertools
 import os
+import time
 from contextlib import nullcontext
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from ledgerline_contracts import operations
 from ledgerline_support.client.api import Api
 from ledgerline_support.client.http import Http
 from ledgerline_support.common.errors import Failure, Inconclusive, require
-from ledgerline_support.run.trial import could_be_starved
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.run.trial import could_be_starved, excuse_for
 from ledgerline_support.traffic import background
 
 
@@ -50,3 +54,25 @@ def test_other_lanes_can_cause_a_long_delay_under_load_but_no_wrong_answer(
             require(False, "payments succeed", "none", margin=margin)
 
     assert could_be_starved(raised.value) == starved
+
+
+@pytest.mark.parametrize(
+    ("status", "load_per_core", "excused"), [(504, 7, True), (504, 5, False), (500, 7, False)]
+)
+def test_an_overloaded_host_excuses_a_time_out_that_is_found_after_the_load(
+    serve, monkeypatch, status, load_per_core, excused
+):
+    monkeypatch.setattr(os, "getloadavg", lambda: (load_per_core * os.cpu_count(), 0, 0))
+    monkeypatch.setattr(psutil, "cpu_times_percent", lambda interval: SimpleNamespace(idle=0))
+    server = serve(lambda peer: peer.answer(status))
+    plan = itertools.repeat((operations.RATES, {}))
+
+    started = time.monotonic()
+    with Http() as http:
+        with background.Traffic(Api(http, {"gateway": server.url}), plan, 10, 60) as traffic:
+            assert wait_until(lambda: traffic.samples, 10)
+        with pytest.raises(Failure) as raised:
+            traffic.require_no_errors()
+
+    assert bool(excuse_for(raised.value, 0, after_load=http.load_ended > started)) == excused
+    assert not excuse_for(raised.value, 0, after_load=False)

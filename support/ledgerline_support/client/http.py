@@ -1,6 +1,7 @@
 """HTTP exchanges that end in bounded time and memory, whatever the other side does."""
 
 import asyncio
+import math
 import re
 import shlex
 import threading
@@ -125,6 +126,8 @@ class Http:
         if tls:
             # Now, so that it is no part of the first call's time.
             tls_context()
+        # When requests were last sent on a schedule beside these, by time.monotonic().
+        self.load_ended = -math.inf
         self._loop = uvloop.new_event_loop()
         self._under_way: set[_SingleUse] = set()
         self._left = asyncio.Event()

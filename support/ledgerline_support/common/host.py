@@ -47,12 +47,16 @@ class HostWatch:
             self._last_tick = now
 
 
-def excuse(stall: float, margin: float) -> str:
-    """How the host could have caused a miss that takes `margin` seconds of noise; else empty."""
+def excuse(stall: float, margin: float, queued: bool = False) -> str:
+    """How the host could have caused a miss that takes `margin` seconds of noise; else empty.
+
+    Requests are `queued` if they come on a schedule. On a starved stack no delay is then too long.
+    """
     if stall >= margin:
         return f"The host stalled for {ms(stall)}"
     # The scheduler favours a sleeper, so the watch can be on time while the services starve.
-    if is_overloaded() and _load_per_core() * _DELAY_PER_RIVAL >= margin and _is_still_busy():
+    within_reach = queued or _load_per_core() * _DELAY_PER_RIVAL >= margin
+    if is_overloaded() and within_reach and _is_still_busy():
         return f"The host is overloaded, with a load average of {os.getloadavg()[0]:.0f}"
     return ""
 

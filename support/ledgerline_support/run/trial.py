@@ -31,6 +31,14 @@ def could_be_starved(failure: Failure) -> bool:
     return failure.margin < _NEIGHBOURS_DELAY or failure.under_load or is_overloaded()
 
 
+def excuse_for(failure: Failure, stall: float, after_load: bool) -> str:
+    if failure.margin is None:
+        return ""
+    # The answers to a load are mostly looked at once it has ended.
+    queued = failure.under_load or (after_load and failure.margin < _NEIGHBOURS_DELAY)
+    return excuse(stall, failure.margin, queued)
+
+
 class Trial:
     def __init__(
         self, scenario: Scenario, scene: Scene, baseline: Baseline, obstacle: Failure | None
@@ -143,8 +151,9 @@ class Trial:
         if not isinstance(error, Failure):
             trace = "".join(traceback.format_exception(error, limit=-4))
             return "inconclusive", f"The suite itself went wrong; please report this.\n{trace}"
-        stall = self.scene.stack.host.worst_stall(self._started)
-        if error.margin is not None and (reason := excuse(stall, error.margin)):
+        stack = self.scene.stack
+        stall = stack.host.worst_stall(self._started)
+        if reason := excuse_for(error, stall, after_load=stack.http.load_ended > self._started):
             return "inconclusive", f"{reason}, enough to cause:\n{error}"
         return "fail", str(error)
 

@@ -1,6 +1,7 @@
 """Load that runs beside a scenario, with every exchange kept."""
 
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -77,6 +78,7 @@ class Traffic:
             error.under_load = True
         self._stop.set()
         self._thread.join()
+        self._api.http.load_ended = time.monotonic()
 
     def await_successes(self, count: int) -> None:
         """Returns once `count` more requests have succeeded."""
