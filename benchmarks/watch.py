@@ -7,15 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.commands import start
+from tests.commands import read_until, start
 
 from .timing import HEAD, row
-
-
-def await_line(process, words):
-    while words not in (line := process.stdout.readline()):
-        assert line, process.stderr.read()
-
 
 with tempfile.TemporaryDirectory() as folder:
     risk = f"--service=risk={sys.executable} -m ledgerline_reference risk"
@@ -24,10 +18,10 @@ with tempfile.TemporaryDirectory() as folder:
     with start(*words, cwd=folder) as process:
         try:
             for turn in range(10):
-                await_line(process, "Waiting for a change")
+                read_until(process, "Waiting for a change")
                 changed = time.monotonic()
                 Path(folder, "source").write_text(str(turn))
-                await_line(process, "pass G1")
+                read_until(process, "pass G1")
                 seconds.append(time.monotonic() - changed)
         finally:
             process.send_signal(signal.SIGINT)

@@ -21,6 +21,14 @@ def start(*words, program="ledgerline", env=None, **options):
     )
 
 
+def read_until(process, words):
+    lines = []
+    while words not in (lines or [""])[-1]:
+        lines.append(process.stdout.readline())
+        assert lines[-1], "".join(lines) + process.stderr.read()
+    return lines
+
+
 def run(*words, timeout=300, **options):
     with start(*words, **options) as process:
         try:

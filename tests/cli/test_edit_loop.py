@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.commands import check, start
+from tests.commands import check, read_until, start
 from tests.mutants.mutant import Edit, Mutant
 
 LIMIT = "G1/risk-scores-a-payment-by-itself"
@@ -30,14 +30,6 @@ def project(tmp_path):
 def mend(folder):
     file = folder / "ledgerline_contracts/money.py"
     file.write_text(file.read_text().replace(BUG.new, BUG.old))
-
-
-def read_until(process, words):
-    lines = []
-    while words not in (lines or [""])[-1]:
-        lines.append(process.stdout.readline())
-        assert lines[-1], "".join(lines) + process.stderr.read()
-    return lines
 
 
 def verdicts(finished):

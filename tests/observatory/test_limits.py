@@ -2,13 +2,23 @@
 
 import base64
 import random
+import sys
 import time
 
 import pytest
 
+from ledgerline_contracts import SERVICES
 from ledgerline_support.common.errors import CannotRun
+from ledgerline_support.common.waiting import wait_until
+from ledgerline_support.observatory import observatory
 from ledgerline_support.observatory.periods import latest_two
 from ledgerline_support.observatory.store import Store
+from ledgerline_support.stack.addresses import Addresses
+from ledgerline_support.stack.parts import STORES, run_to_end
+from ledgerline_support.stack.ports import LOOPBACK, reserve_port
+from ledgerline_support.stack.stack import Stack
+from ledgerline_support.targets.control.guardian import Guardian
+from ledgerline_support.targets.control.processes import Process
 from tests.commands import run
 from tests.hunt.running import exchange
 from tests.observatory.sender import span
@@ -123,3 +133,19 @@ def test_the_commands_say_when_they_find_no_observatory_or_no_hunt(sender):
     assert lost.returncode == 2 and "LEDGERLINE_OBSERVATORY is not set" in lost.stderr
     idle = run("hunt", "hint", env={"LEDGERLINE_OBSERVATORY": sender.url})
     assert idle.returncode == 2 and "No hunt runs" in idle.stderr
+
+
+def test_output_leaves_memory_once_it_is_stored(sender, cleanup, monkeypatch):
+    monkeypatch.setattr(observatory, "_OUTPUT_SECONDS", 1)
+    places = {it: f"{LOOPBACK}:{reserve_port(cleanup)}" for it in (*SERVICES, *STORES)}
+    urls = {it: f"http://{places[it]}" for it in SERVICES}
+    addresses = Addresses(urls, f"postgresql://{places['postgres']}", f"redis://{places['redis']}")
+    stack = Stack("one talkative service", addresses, cleanup)
+    command = [sys.executable, "-c", "for n in range(1000): print(n, 'x' * 1000)"]
+    risk = stack.parts["risk"] = Process("risk", command, cleanup.enter_context(Guardian()))
+    assert len(run_to_end(risk, 30)) > 10**6
+
+    sender.observatory.watch(stack)
+
+    assert wait_until(lambda: len(risk.log.text()) < 10**5, 30)
+    assert wait_until(lambda: sender.rows("SELECT count(*) FROM logs") == [[1000]], 30)
