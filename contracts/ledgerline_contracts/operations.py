@@ -1,7 +1,7 @@
 """Every HTTP call of every service."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -33,6 +33,12 @@ _BAD_BODY: tuple[ErrorCode, ...] = (
 )
 
 
+@cache
+def _envelope_of(data: type[BaseModel]) -> type[Envelope[Any]]:
+    """pydantic's own look-up is slow for something that every answer needs."""
+    return Envelope[data]  # type: ignore[valid-type]
+
+
 @dataclass(frozen=True)
 class Operation(Generic[DataT]):
     """One call. `{id}` in the path is a UUID; anything else there gets 404."""
@@ -52,9 +58,9 @@ class Operation(Generic[DataT]):
     def paged(self) -> bool:
         return issubclass(self.data, Page)
 
-    @cached_property
+    @property
     def envelope(self) -> type[Envelope[DataT]]:
-        return Envelope[self.data]  # type: ignore[name-defined]
+        return _envelope_of(self.data)
 
     @property
     def errors(self) -> tuple[ErrorCode, ...]:
