@@ -15,7 +15,12 @@ from tests.docker.projects import STAND_INS
 from .timing import timed
 
 RELEASE = "c348d71"
-RUNS = {"default": [], "full": ["--full"], "compose": ["--compose", "{}/compose.yaml"]}
+RUNS = {
+    "default": [],
+    "full": ["--full"],
+    "docker": ["--stores=docker"],
+    "compose": ["--compose", "{}/compose.yaml"],
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", default=list(RUNS), help=", ".join(RUNS))
@@ -32,9 +37,10 @@ def install_release(folder):
 
 def words_for(name, program, project):
     words = [word.format(project) for word in RUNS[name]]
-    if name == "compose":
+    if name in ("docker", "compose"):
         subprocess.run([ROOT / ".ci/stand-in-images"], check=True)
         os.environ.update(STAND_INS)
+    if name == "compose":
         run("export", "compose", project, program=program)
         timed("check", *words, "--tags=@G11", program=program)
     return words
