@@ -1,7 +1,6 @@
 """Every HTTP call of every service."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -33,12 +32,6 @@ _BAD_BODY: tuple[ErrorCode, ...] = (
 )
 
 
-@cache
-def _envelope_of(data: type[BaseModel]) -> type[Envelope[Any]]:
-    """pydantic's own look-up is slow for something that every answer needs."""
-    return Envelope[data]  # type: ignore[valid-type]
-
-
 @dataclass(frozen=True)
 class Operation(Generic[DataT]):
     """One call. `{id}` in the path is a UUID; anything else there gets 404."""
@@ -60,7 +53,7 @@ class Operation(Generic[DataT]):
 
     @property
     def envelope(self) -> type[Envelope[DataT]]:
-        return _envelope_of(self.data)
+        return Envelope[self.data]  # type: ignore[name-defined]
 
     @property
     def errors(self) -> tuple[ErrorCode, ...]:
