@@ -13,6 +13,7 @@ from ledgerline_support.common.errors import CannotRun, Failure, Skipped
 from ledgerline_support.common.plots import Window
 
 from .links import Link
+from .own_stores import STORE_VARIABLES
 from .parts import STORES
 from .stack import Stack
 
@@ -23,9 +24,7 @@ _NEEDS: dict[Service, tuple[str, ...]] = {
     "ledger": ("fx", *STORES),
     "risk": ("redis",),
 }
-_VARIABLES = {"postgres": "POSTGRES_DSN", "redis": "REDIS_URL"} | {
-    str(service): url_variable(service) for service in SERVICES
-}
+_VARIABLES = STORE_VARIABLES | {str(service): url_variable(service) for service in SERVICES}
 
 
 class Faults:

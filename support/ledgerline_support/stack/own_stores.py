@@ -8,7 +8,7 @@ If nothing does, the service is unfinished or wrong, and is left to be judged.
 
 import re
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -25,7 +25,7 @@ from .insides import Address, Insides
 from .stack import Stack
 
 ADVICE = "Let a variable that is already set win over your own files and defaults."
-_VARIABLES = {"postgres": "POSTGRES_DSN", "redis": "REDIS_URL"}
+STORE_VARIABLES = {"postgres": "POSTGRES_DSN", "redis": "REDIS_URL"}
 _USUAL_PORTS = {"postgres": 5432, "redis": 6379}
 # OTLP, Loki and Pyroscope, which an instrumented service may rightly call.
 _TELEMETRY_PORTS = (4317, 4318, 3100, 4040)
@@ -76,13 +76,12 @@ def require_own_addresses(stack: Stack, started: Collection[Service]) -> None:
 
 
 def _require_link(stack: Stack, service: Service, part: Any, sign: str = "") -> None:
-    variable = _VARIABLES.get(part) or url_variable(part)
+    variable = STORE_VARIABLES.get(part) or url_variable(part)
     insides = stack.insides[service]
     ends = {remote: insides.part_at(remote) for remote in _called(insides)}
     if part in ends.values():
         return
-    exported = [it for name, it in insides.environment().items() if name.startswith("OTEL_")]
-    telemetry = {*_TELEMETRY_PORTS, *map(int, re.findall(r":(\d{1,5})\b", " ".join(exported)))}
+    telemetry = telemetry_ports(insides.environment())
     strangers = sorted(
         (port != _USUAL_PORTS.get(part), f"{host}:{port}")
         for (host, port), name in ends.items()
@@ -93,6 +92,11 @@ def _require_link(stack: Stack, service: Service, part: Any, sign: str = "") -> 
             f"{service} does not use the {variable} that this run gave it: {sign}. "
             f"The suite has sent it nothing to write. {ADVICE}"
         )
+
+
+def telemetry_ports(environment: Mapping[str, str]) -> set[int]:
+    exported = " ".join(it for name, it in environment.items() if name.startswith("OTEL_"))
+    return {*_TELEMETRY_PORTS, *map(int, re.findall(r":(\d{1,5})\b", exported))}
 
 
 def _called(insides: Insides) -> set[Address]:

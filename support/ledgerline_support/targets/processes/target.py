@@ -4,7 +4,7 @@ import os
 import re
 import sysconfig
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlsplit
@@ -30,7 +30,9 @@ from ledgerline_support.targets.target import (
 )
 
 from .commands import Commands, reference_variables
+from .fence import Fence, FencedProcess
 from .in_container import require_no_container
+from .other_stores import OtherStores
 from .otlp import OtlpEndpoint
 from .redirection import require_given_addresses
 
@@ -90,10 +92,13 @@ class _Copy:
         forget_libpq_variables()
         self._target, self._guardian, self._launch = target, guardian, launch
         self._fork_server: ForkServer | None = None
+        self._fence = Fence(announce)
         self.stores = ThrowawayStores(guardian, cleanup, target.snapshot, launch.lasting)
         self._ports = {service: reserve_port(cleanup) for service in SERVICES}
         urls = {service: f"http://{LOOPBACK}:{port}" for service, port in self._ports.items()}
         addresses = Addresses(urls, self.stores.postgres_dsn, self.stores.redis_url)
+        stores = {"postgres": addresses.postgres_dsn, "redis": addresses.redis_url}
+        self._names = {urlsplit(url).port or 0: name for name, url in (stores | urls).items()}
         kind = "Docker" if target.stores.kind == "docker" else "native"
         stack = self.stack = Stack(
             f"{target.commands.description}, on {kind} stores", addresses, cleanup
@@ -122,7 +127,8 @@ class _Copy:
         # A service is not made to ask, since a pooler of its own would refuse the option too.
         seed = self._process("seed", PGOPTIONS=f"-c role={self.stores.role}")
         try:
-            run_to_end(seed, deadlines.SEEDING, self._watch([seed]))
+            with self._fenced([seed]):
+                run_to_end(seed, deadlines.SEEDING, self._watch([seed]))
         except CannotRun:
             if f'role "{self.stores.role}" does not exist' in seed.log.text():
                 raise CannotRun(
@@ -136,10 +142,9 @@ class _Copy:
         stack = self.stack
         services = {it: self._process(it, **self._variables(it)) for it in SERVICES}
         stack.parts |= {str(service): part for service, part in services.items()}
-        stores = {"postgres": self.stores.postgres_dsn, "redis": self.stores.redis_url}
-        names = {urlsplit(url).port or 0: name for name, url in stores.items()}
-        names |= {port: service for service, port in self._ports.items()}
-        insides = {it: ProcessInsides(services[it], self._ports[it], names) for it in SERVICES}
+        insides = {
+            it: ProcessInsides(services[it], self._ports[it], self._names) for it in SERVICES
+        }
         stack.insides = insides
 
         def override(service: Service, variables: Mapping[str, str]) -> None:
@@ -149,7 +154,7 @@ class _Copy:
         stack.override = override
         started = [it for it in SERVICES if it not in self._launch.hold_back]
         theirs = [it for it in started if it in self._target.commands.own]
-        with stack.hiding_passwords():
+        with stack.hiding_passwords(), self._fenced([services[it] for it in started]):
             stack.start(started, self._launch.patience, self._watch(list(services.values())))
             for service in theirs:
                 require_no_container(insides[service], stack.addresses.passwords())
@@ -159,7 +164,18 @@ class _Copy:
 
     def _watch(self, processes: list[Process]) -> Callable[[], None]:
         theirs = [it for it in processes if it.name in self._target.commands.own]
-        return lambda: require_given_addresses(theirs, starting=True)
+
+        def watch() -> None:
+            self._fence.require_unbroken()
+            require_given_addresses(theirs, starting=True)
+
+        return watch
+
+    def _fenced(self, processes: list[Process]) -> AbstractContextManager[None]:
+        theirs = [it for it in processes if it.name in self._target.commands.own]
+        if not theirs:
+            return nullcontext()
+        return self._fence.up(OtherStores(self._names, [it.environment or {} for it in theirs]))
 
     def _variables(self, service: Service) -> dict[str, str]:
         launch = self._launch
@@ -174,7 +190,11 @@ class _Copy:
         commands = self._target.commands
         command = commands.of(name, instrumented=bool(self._launch.exports) and name != "seed")
         environment = self._usual(name) | more
-        if self._fork_server and name not in commands.own and name != "seed":
+        if name in commands.own:
+            return FencedProcess(
+                name, command, self._guardian, environment, commands.folder, fence=self._fence
+            )
+        if self._fork_server and name != "seed":
             server = self._fork_server
             return ForkedProcess(name, command, self._guardian, environment, server=server)
         return Process(name, command, self._guardian, environment, commands.folder)
