@@ -31,6 +31,11 @@ def write_project(exported, folder, generation):
     services["postgres"] |= {"env_file": ".env", "command": "postgres -c max_connections=200"}
     del services["postgres"]["environment"]["POSTGRES_PASSWORD"]
     services["ledger"]["environment"]["POSTGRES_DSN"] += "?search_path=public"
+    # Only by its second network does the gateway reach fx, and only by that name.
+    config["networks"] = {"rates": None}
+    services["gateway"]["networks"] = ["default", "rates"]
+    services["gateway"]["environment"]["FX_URL"] = "http://exchange:8004"
+    services["fx"]["networks"] = {"default": None, "rates": {"aliases": ["exchange"]}}
     services["risk"]["volumes"] = ["./source:/source", "/source/node_modules"]
     services["risk"]["environment"]["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = "http://pages"
     services["pages"] = {
@@ -86,6 +91,10 @@ def restart(stack, service, variables):
 def test_the_override_file_is_merged(copy):
     assert copy.stack.parts["risk"].environment["ODD"] == "="
     assert copy.stack.description.endswith("compose.override.yaml")
+
+
+def test_a_service_is_on_each_of_its_networks(copy):
+    assert copy.stack.api().call(operations.RATES).exchange.status == 200
 
 
 def test_other_services_run_or_are_named(copy):

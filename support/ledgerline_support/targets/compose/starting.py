@@ -11,7 +11,7 @@ from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.stack.parts import STORES, last_words, run_to_end
 from ledgerline_support.stack.stack import Stack
-from ledgerline_support.targets.control.containers import Container
+from ledgerline_support.targets.control.containers import Container, engine, engine_errors
 
 from .selection import NEEDED, dependencies, with_dependencies
 from .tool import Config
@@ -71,6 +71,22 @@ class Starter:
 
     def _go_on_without(self, trouble: str) -> None:
         self._stack.announce(self._stack.safe(f"The copy goes on, though {trouble}"))
+
+
+def join_networks(containers: Mapping[str, Container], config: Config, project: str) -> None:
+    """Compose 1 gives a container its second and further networks only as it starts it."""
+    for name, service in config["services"].items():
+        container = containers[name].container
+        joined = container.attrs["NetworkSettings"]["Networks"]
+        linked = [it.split(":") for it in service.get("links") or []]
+        links = [(str(containers[it[0]].container.name), it[-1]) for it in linked]
+        for network, options in service.get("networks", {}).items():
+            if f"{project}_{network}" not in joined:
+                with engine_errors(f"connect {name} to the network {network}"):
+                    engine().networks.get(f"{project}_{network}").connect(
+                        container, aliases=[name, *options["aliases"]], links=links
+                    )
+                    container.reload()
 
 
 def _await_health(container: Container) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -12,6 +12,7 @@ import psycopg
 from psycopg.sql import SQL, Identifier
 
 from ledgerline_contracts import SERVICES, Service
+from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.stack.addresses import on_loopback
 from ledgerline_support.stack.own_stores import require_own_addresses, require_seeded_here
 from ledgerline_support.stack.parts import STORES
@@ -37,8 +38,9 @@ from .builds import provide_images
 from .hooks import Project, RemadeByCompose, controlled
 from .isolation import Port, isolate
 from .reading import merged_files, read_project
+from .seed_fence import SeedDownloads, explained, fence_seed
 from .selection import NEEDED, Selection
-from .starting import Starter
+from .starting import Starter, join_networks
 from .tool import ComposeTool, Config, write
 
 
@@ -71,12 +73,22 @@ class BuiltProject:
     description: str
     tool: ComposeTool
     config: Config = field(repr=False)
+    fenced: bool = True
     throwaway = True
 
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
         return self
 
     def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
+        attempt = cleanup.enter_context(ExitStack())
+        try:
+            return self._open(attempt, announce, launch)
+        except SeedDownloads:
+            attempt.close()
+        announce("The seed needs to download something, so it runs again with the network open.")
+        return replace(self, fenced=False).open(cleanup, announce, launch)
+
+    def _open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
         forget_libpq_variables()
         engine()
         guardian = cleanup.enter_context(Guardian())
@@ -94,7 +106,13 @@ class BuiltProject:
             # Far from UTC, so that local time cannot pass for it.
             _configure_postgres(stack, "timezone", "America/St_Johns")
             starter.start(starter.independent())
-            starter.start(["seed"])
+            try:
+                starter.start(["seed"])
+            except CannotRun as error:
+                seed = containers["seed"]
+                raise (
+                    explained(error, seed) if self.fenced and seed.log.position else error
+                ) from None
             require_seeded_here(stack)
             starter.start(NEEDED)
             _point_at_suite(stack, containers, launch)
@@ -112,6 +130,8 @@ class BuiltProject:
     ) -> tuple[Mapping[str, ProjectContainer], list[Port]]:
         run_id = guardian.run_id
         copy = isolate(self.config, self.tool.folder, run_id, partial(reserve_port, cleanup))
+        if self.fenced:
+            fence_seed(copy.config)
         if launch.time_zone:
             for service in (copy.config["services"][it] for it in SERVICES):
                 service["environment"] = {"TZ": launch.time_zone} | service.get("environment", {})
@@ -119,6 +139,8 @@ class BuiltProject:
         project = Project(self.tool, guardian, run_id, [file])
         project.run("up", "--no-start", "--no-build")
         containers = controlled(project, copy.config, RemadeByCompose)
+        if self.tool.legacy:
+            join_networks(containers, copy.config, run_id)
         for folder, (name, target) in copy.copies.items():
             folder.fill(containers[name], target)
         return containers, copy.ports
