@@ -3,12 +3,11 @@
 import os
 import socket
 import uuid
-from contextlib import suppress
 
 import psutil
 
 from ledgerline_support.common.waiting import wait_until
-from ledgerline_support.targets.control.containers import RUN_LABEL, engine
+from ledgerline_support.targets.control.containers import RUN_LABEL, engine, environment_of
 from tests import commands
 
 PATIENCE = 180
@@ -72,10 +71,10 @@ class Run:
         ours = {str(it.laddr.port) for it in sockets if it.type == socket.SOCK_DGRAM}
         labelled = {"label": RUN_LABEL}
         for container in engine().containers.list(True, filters=labelled, ignore_removed=True):
-            with suppress(StopIteration):
-                bindings = container.attrs["HostConfig"]["PortBindings"] or {}
-                if next(iter(bindings.values()))[0]["HostPort"] in ours:
-                    return container.labels[RUN_LABEL]
+            bindings = container.attrs["HostConfig"]["PortBindings"] or {}
+            published = [it["HostPort"] for listed in bindings.values() for it in listed]
+            if ours & {*published, environment_of(container).get("PGPORT")}:
+                return container.labels[RUN_LABEL]
         return None
 
 

@@ -111,17 +111,18 @@ def require_shared_network() -> None:
 @cache
 def _seems_cut_off() -> bool:
     """Whether this is a container that has none of the engine's bridges."""
-    api = engine().api
     marks = [*map(os.path.exists, _CONTAINER_FILES), *map(os.environ.get, _CONTAINER_VARIABLES)]
-    if not any(marks):
-        return False
+    return any(marks) and not has_the_engines_bridge()
+
+
+def has_the_engines_bridge() -> bool:
     with engine_errors("list networks"):
-        networks = api.networks(filters={"driver": "bridge"})
+        networks = engine().api.networks(filters={"driver": "bridge"})
     ranges = [it for network in networks for it in network["IPAM"]["Config"] or []]
     subnets = [ip_network(it["Subnet"], strict=False) for it in ranges if it.get("Subnet")]
     # The engine gives a bridge the first address of its subnet, unless it is told otherwise.
     gateways = {it.get("Gateway") for it in ranges} | {str(it[1]) for it in subnets}
-    return not any(map(is_own_address, gateways))
+    return any(map(is_own_address, gateways))
 
 
 def _require_ports_here(container: DockerContainer) -> None:
@@ -273,29 +274,6 @@ def _kill(container: DockerContainer) -> None:
         container.stop(timeout=0)
     else:
         container.kill()
-
-
-def launch(
-    name: str,
-    image: str,
-    command: list[str],
-    environment: dict[str, str],
-    ports: dict[int, int],
-    run_id: str,
-) -> Container:
-    """Starts a throwaway store, published on loopback only."""
-    from testcontainers.core.container import DockerContainer as Throwaway
-
-    throwaway: Any = Throwaway(
-        image, env=environment, name=f"{run_id}-{name}", labels={RUN_LABEL: run_id}
-    ).with_command(command)
-    # with_bind_ports takes no host address, and would publish on every interface.
-    throwaway.ports = {str(inner): (LOOPBACK, outer) for inner, outer in ports.items()}
-    with engine_errors(f"start {name}"):
-        container = Container(name, throwaway.start().get_wrapped_container())
-        _require_ports_here(container.container)
-    container.follow_log()
-    return container
 
 
 def remove_labelled(run_id: str, maybe_starting: bool = True) -> None:

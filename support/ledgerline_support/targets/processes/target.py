@@ -51,14 +51,16 @@ class ProcessTarget:
 
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
         target = self._settled(announce)
-        if target.snapshot or target.stores.kind == "docker":
+        if target.snapshot:
             return target
         guardian = cleanup.enter_context(Guardian())
         # Its connections are gone on return, so the caller may fork.
         with ExitStack() as seeding:
             copy = _Copy(target, guardian, seeding, announce, Launch())
             copy.start_stores()
-        return replace(target, snapshot=copy.stores.snapshot(copy.stack.parts[it] for it in STORES))
+            copy.stack.stores.drop()
+            snapshot = copy.stores.snapshot(copy.stack.parts[it] for it in STORES)
+        return replace(target, snapshot=snapshot)
 
     def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
         guardian = cleanup.enter_context(Guardian())

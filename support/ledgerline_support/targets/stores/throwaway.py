@@ -1,11 +1,14 @@
 """Throwaway Postgres and Redis: in containers where that works, else as native processes."""
 
+import hashlib
+import hmac
 import os
 import pwd
 import secrets
 import shutil
 import signal
 import subprocess
+from base64 import b64encode
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -35,6 +38,8 @@ _POSTGRES_OPTIONS = [
 ]
 # The seed fills this, where the usual 128 MB would go on filling for hours.
 _SMALL_CACHE = ["--shared_buffers=32MB"]
+# A run logs in hundreds of times, and SCRAM costs both ends 4,096 rounds of hashing each time.
+_LOGIN = "password"
 _SHUTDOWN_SECONDS = 60
 # The seeded database, the sorts that index it, and what a run adds.
 _NEEDED_MIB = 200
@@ -43,12 +48,13 @@ _REDIS_OPTIONS = ["--appendonly", "yes", "--save", ""]
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The folders of native stores that have stopped, from which copies can start."""
+    """The data of stores that have stopped, from which copies can start."""
 
     role: str
     password: str
     programs: dict[str, Path]
-    folders: dict[str, Path]
+    # For each store, a folder if it was native, and else an archive.
+    data: dict[str, Path]
 
 
 class ThrowawayStores:
@@ -56,13 +62,13 @@ class ThrowawayStores:
         self, guardian: Guardian, cleanup: ExitStack, source: Snapshot | None, lasting: bool = False
     ) -> None:
         self._postgres_options = _POSTGRES_OPTIONS + (_SMALL_CACHE if lasting else [])
-        self._guardian = guardian
+        self._guardian, self._cleanup = guardian, cleanup
         self._source = source
         # No other Postgres has a role of this name.
         self.role = source.role if source else f"ledgerline_{secrets.token_hex(4)}"
         self._password = source.password if source else secrets.token_hex(16)
         self._programs = dict(source.programs) if source else {}
-        self._folders: dict[str, Path] = {}
+        self._data: dict[str, Path] = {}
         self._postgres_port, self._redis_port = reserve_port(cleanup), reserve_port(cleanup)
         self.postgres_dsn = (
             f"postgresql://{self.role}:{self._password}@{LOOPBACK}:{self._postgres_port}"
@@ -84,45 +90,53 @@ class ThrowawayStores:
         return parts
 
     def snapshot(self, parts: Iterable[Part]) -> Snapshot:
-        """Ends the native stores. Their folders last as long as the guardian."""
+        """Ends the stores. Their data lasts as long as the guardian."""
         for part in parts:
-            assert isinstance(part, Process)
-            part.stop(_SHUTDOWN_SECONDS)
-        return Snapshot(self.role, self._password, self._programs, self._folders)
+            if isinstance(part, Process):
+                part.stop(_SHUTDOWN_SECONDS)
+            else:
+                from .in_containers import save_data
+
+                self._data[part.name] = self._guardian.folder() / "data.tar"
+                _require_room(self._data[part.name].parent)
+                save_data(part, self._data[part.name], _SHUTDOWN_SECONDS)
+        return Snapshot(self.role, self._password, self._programs, self._data)
 
     def _in_containers(self, choice: StoreChoice) -> list[Part]:
-        from ledgerline_support.targets.control import containers
+        from ledgerline_support.targets.control.removal import making_containers, remove_promptly
 
-        self._guardian.watch_containers()
-        postgres = containers.launch(
-            "postgres",
-            choice.postgres_image,
-            ["postgres", *self._postgres_options],
-            {
-                "POSTGRES_USER": self.role,
-                "POSTGRES_PASSWORD": self._password,
-                "POSTGRES_DB": "postgres",
-                "POSTGRES_INITDB_ARGS": "--no-sync",
-            },
-            {5432: self._postgres_port},
-            self._guardian.run_id,
-        )
-        redis = containers.launch(
-            "redis",
-            choice.redis_image,
-            ["redis-server", *_REDIS_OPTIONS, "--requirepass", self._password],
-            {},
-            {6379: self._redis_port},
-            self._guardian.run_id,
-        )
-        return [redis, postgres]
+        from .in_containers import DATA, Store, can_share_our_network
+
+        address = LOOPBACK if can_share_our_network() else "0.0.0.0"
+        redis = ["redis-server", *_REDIS_OPTIONS, "--requirepass", self._password]
+        redis += ["--bind", address, "--port", str(self._redis_port), "--dir", str(DATA["redis"])]
+        postgres = ["postgres", "-h", address, *self._postgres_options]
+        variables = {
+            "PGDATA": str(DATA["postgres"] / "data"),
+            "PGPORT": str(self._postgres_port),
+            "POSTGRES_USER": self.role,
+            "POSTGRES_PASSWORD": _quick_verifier(self._password),
+            "POSTGRES_DB": "postgres",
+            "POSTGRES_HOST_AUTH_METHOD": _LOGIN,
+            # Or the image would trust whoever calls from loopback.
+            "POSTGRES_INITDB_ARGS": f"--no-sync --auth-host={_LOGIN}",
+        }
+        stores = [
+            Store("postgres", choice.postgres_image, postgres, variables, self._postgres_port),
+            Store("redis", choice.redis_image, redis, {}, self._redis_port),
+        ]
+        data = self._source.data if self._source else {}
+        self._cleanup.callback(remove_promptly, self._guardian)
+        with making_containers(self._guardian):
+            parts = [it.launch(self._guardian.run_id, data.get(it.name)) for it in stores]
+        return [*reversed(parts)]
 
     def _native_postgres(self) -> Process:
         program = self._programs["postgres"]
-        self._make_folder("postgres", {"password": self._password})
+        self._make_folder("postgres", {"password": _quick_verifier(self._password)})
         if not self._source:
             initdb = [str(program.with_name("initdb")), "-D", "data", "-U", self.role]
-            initdb += ["--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--locale=C"]
+            initdb += [f"--auth={_LOGIN}", "--pwfile=password", "--encoding=UTF8", "--locale=C"]
             run_to_end(self._process("postgres", [*initdb, "--no-sync"]), 60)
         server = [str(program), "-D", "data", "-h", LOOPBACK, "-p", str(self._postgres_port)]
         process = self._process("postgres", [*server, "-k", "", *self._postgres_options])
@@ -137,7 +151,7 @@ class ThrowawayStores:
         return self._process("redis", [*command, "--port", str(self._redis_port), *_REDIS_OPTIONS])
 
     def _make_folder(self, name: str, files: dict[str, str]) -> None:
-        folder = self._folders[name] = self._guardian.folder()
+        folder = self._data[name] = self._guardian.folder()
         _require_room(folder.parent)
         for file, text in files.items():
             (folder / file).write_text(text)
@@ -147,13 +161,22 @@ class ThrowawayStores:
                 shutil.chown(path, user.pw_uid, user.pw_gid)
         if self._source:
             # As the stores' user, so that the copies are that user's too.
-            copy = ["cp", "-Rp", f"{self._source.folders[name]}/.", "."]
+            copy = ["cp", "-Rp", f"{self._source.data[name]}/.", "."]
             run_to_end(self._process(name, copy), 60)
 
     def _process(self, name: str, command: list[str]) -> Process:
         environment = {"PATH": os.defpath, "LC_ALL": "C"}
-        folder, user = self._folders[name], binaries.store_user()
+        folder, user = self._data[name], binaries.store_user()
         return Process(name, command, self._guardian, environment, folder, user)
+
+
+def _quick_verifier(password: str) -> str:
+    """What Postgres keeps of a password, with one round. A long random one needs no more."""
+    salt = secrets.token_bytes(16)
+    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
+    client, server = (hmac.digest(salted, it, "sha256") for it in (b"Client Key", b"Server Key"))
+    fields = [b64encode(it).decode() for it in (salt, hashlib.sha256(client).digest(), server)]
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*fields)
 
 
 def _require_room(folder: Path) -> None:
