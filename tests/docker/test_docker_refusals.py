@@ -1,12 +1,8 @@
 import re
-import subprocess
 import time
-from ipaddress import ip_network
 
 import pytest
-import redis
 
-from ledgerline_support.stack.ports import reserve_port
 from ledgerline_support.targets.control.containers import engine
 from tests import commands
 from tests.docker.runs import Run
@@ -79,19 +75,3 @@ def test_a_failing_build(exported):
     assert "the build of fx exited with" in finished.stderr
     assert "echo oh && false" in finished.stderr
     assert not [it for it in engine().api.containers(all=True) if "echo oh" in it["Command"]]
-
-
-def test_a_service_that_takes_the_owners_redis_from_its_own_settings(cleanup, exported, tmp_path):
-    bridge = engine().networks.get("bridge").attrs["IPAM"]["Config"][0]["Subnet"]
-    host, port = str(ip_network(bridge)[1]), reserve_port(cleanup)
-    options = ["--bind", host, "--port", str(port), "--requirepass", "owner", "--save", ""]
-    owners = subprocess.Popen(["redis-server", *options], cwd=tmp_path, stdout=subprocess.DEVNULL)
-    cleanup.enter_context(owners)
-    cleanup.callback(owners.kill)
-    config = exported.config()
-    config["services"]["risk"]["entrypoint"] = ["env", f"REDIS_URL=redis://:owner@{host}:{port}"]
-    finished = commands.run("check", "--jobs", "1", "--compose", exported.variant(config))
-    assert finished.returncode == 2
-    assert "risk does not use the REDIS_URL that this run gave it" in finished.stderr
-    with redis.Redis(host, port, password="owner") as theirs:
-        assert theirs.dbsize() == 0

@@ -63,10 +63,17 @@ class Run:
         # The other lanes end before what they share is removed, and beside this one.
         cleanup.callback(others.close)
         opening = time.monotonic()
+        copies = len(others.numbers)
+        at_once = (copies + 1) * target.copy_gib * 2**30 < psutil.virtual_memory().available
+        if at_once:
+            others.open(target, copies)
         self.lane = Lane(target, options, cleanup, console.aside)
         cleanup.callback(others.dismiss)
-        if others.numbers:
-            self._open_copies(target, time.monotonic() - opening)
+        if copies:
+            if not at_once:
+                # Only now, so that a fixed port is all the first stack's, and its size is known.
+                others.open(target, self._copies_that_fit())
+            self._await_copies(time.monotonic() - opening)
         self._begin_pass(jobs, started)
         console.opening(self._tally.report, time.monotonic() - started, 1 + len(others.numbers))
         others.serve(self._schedule, self.record)
@@ -99,15 +106,16 @@ class Run:
         ):
             self._schedule.stop()
 
-    def _open_copies(self, target: Target, first_took: float) -> None:
-        """Only once the first stack is up, so that a fixed port is all its own."""
+    def _copies_that_fit(self) -> int:
         count = len(self._others.numbers)
         if not self._options.jobs:
             with suppress(Skipped):
                 size = sum(part.memory() for part in self.lane.stack.parts.values())
                 count = min(count, psutil.virtual_memory().available // (2 * size))
-        problem = self._others.open(target, count, seconds=10 + (count + 2) * first_took)
-        if problem:
+        return count
+
+    def _await_copies(self, first_took: float) -> None:
+        if problem := self._others.await_copies(10 + (len(self._others.numbers) + 2) * first_took):
             cause = self.lane.stack.safe(problem).partition("\n")[0]
             self._console.aside(f"Judging on one stack, since a second copy failed: {cause}")
         # A copy may have ended its twin, or taken over a file of its.

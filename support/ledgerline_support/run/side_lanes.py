@@ -79,14 +79,19 @@ class SideLanes:
         os.close(watched)
         return None
 
-    def open(self, target: Target, count: int, seconds: float) -> str | None:
-        """Starts `count` copies of the stack. If one fails, all end, and this says why."""
+    def open(self, target: Target, count: int) -> None:
+        """Has `count` of them start a copy of the stack, and the others end."""
         for number in self.numbers[count:]:
             self._lines.pop(number).close()
+        for line in self._lines.values():
+            # A lane that has ended shows when it is awaited.
+            with suppress(OSError):
+                line.send(target)
+
+    def await_copies(self, seconds: float) -> str | None:
+        """If one fails, all end, and this says why."""
         deadline = time.monotonic() + seconds
         try:
-            for line in self._lines.values():
-                line.send(target)
             for line in self._lines.values():
                 ready = line.poll(max(deadline - time.monotonic(), 0))
                 if problem := line.recv() if ready else "it did not start in time":

@@ -8,8 +8,9 @@ If nothing does, the service is unfinished or wrong, and is left to be judged.
 
 import re
 import uuid
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import psycopg
@@ -24,6 +25,8 @@ from .identity import absent_from_redis, named_in_postgres
 from .insides import Address, Insides
 from .stack import Stack
 
+# Describes a connection that a service tries and cannot make, if there is one.
+Attempts = Callable[[Service], str]
 ADVICE = "Let a variable that is already set win over your own files and defaults."
 STORE_VARIABLES = {"postgres": "POSTGRES_DSN", "redis": "REDIS_URL"}
 _USUAL_PORTS = {"postgres": 5432, "redis": 6379}
@@ -51,31 +54,36 @@ def require_seeded_here(stack: Stack) -> None:
         )
 
 
-def require_own_addresses(stack: Stack, started: Collection[Service]) -> None:
+def require_own_addresses(
+    stack: Stack, started: Collection[Service], attempts: Attempts = lambda _: ""
+) -> None:
     """For when the `started` services answer. It only reads from them."""
+    require_link = partial(_require_link, stack, attempts)
     try:
         instances = {service: stack.health(service).instance_id for service in started}
     except Failure as failure:
         raise CannotRun(f"The stack did not stay up.\n{failure}") from None
     for service in absent_from_redis(stack, instances):
-        _require_link(stack, service, "redis")
+        require_link(service, "redis")
     for read, request in _OTHER_READS:
         if read.service in started:
             # This makes it open a connection, if its pool had none.
             stack.api().send(read, **request).future.result()
             if not named_in_postgres(stack, instances[read.service]):
-                _require_link(stack, read.service, "postgres")
+                require_link(read.service, "postgres")
     with _marked_account(stack) as marked:
         for direct, public in _READS:
             if direct.service not in started:
                 continue
             if not _finds(stack, direct, marked):
-                _require_link(stack, direct.service, "postgres", _sign(stack, direct, marked))
+                require_link(direct.service, "postgres", _sign(stack, direct, marked))
             elif "gateway" in started and not _finds(stack, public, marked):
-                _require_link(stack, "gateway", direct.service, _sign(stack, public, marked))
+                require_link("gateway", direct.service, _sign(stack, public, marked))
 
 
-def _require_link(stack: Stack, service: Service, part: Any, sign: str = "") -> None:
+def _require_link(
+    stack: Stack, attempts: Attempts, service: Service, part: Any, sign: str = ""
+) -> None:
     variable = STORE_VARIABLES.get(part) or url_variable(part)
     insides = stack.insides[service]
     ends = {remote: insides.part_at(remote) for remote in _called(insides)}
@@ -87,7 +95,9 @@ def _require_link(stack: Stack, service: Service, part: Any, sign: str = "") -> 
         for (host, port), name in ends.items()
         if not name and port not in telemetry
     )
-    if sign := sign or (f"it is connected to {strangers[0][1]} instead" if strangers else ""):
+    if sign := sign or (
+        f"it is connected to {strangers[0][1]} instead" if strangers else attempts(service)
+    ):
         raise CannotRun(
             f"{service} does not use the {variable} that this run gave it: {sign}. "
             f"The suite has sent it nothing to write. {ADVICE}"

@@ -44,6 +44,10 @@ class Target(Protocol):
     def throwaway(self) -> bool:
         """Whether each `open` gives a fresh stack of its own."""
 
+    @property
+    def copy_gib(self) -> float:
+        """Memory enough for one copy. Infinite if a copy could also get in another's way."""
+
     def prepared(self, cleanup: ExitStack, announce: Announce) -> "Target":
         """The same target, with the work done that all of its copies share."""
 

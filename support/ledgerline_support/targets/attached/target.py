@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -37,6 +38,7 @@ class AttachedTarget:
     # A Compose project, or None for the addresses in the environment.
     project: str | None
     throwaway = False
+    copy_gib = math.inf
 
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
         return self

@@ -90,6 +90,8 @@ class RemadeByCompose(StartedByCompose):
 
     def alter(self, variables: Variables, command: list[str] | None) -> None:
         self._altered, self._command = variables, command
+        self._up("--no-start")
+        [self.container] = find_containers(self._project.name, f"{SERVICE_LABEL}={self.name}")
 
     def another(self, variables: Variables) -> Container:
         [current] = find_containers(self._project.name, f"{SERVICE_LABEL}={self.name}")
@@ -98,13 +100,16 @@ class RemadeByCompose(StartedByCompose):
         return other
 
     def _bring_up(self) -> None:
+        self._up("--detach")
+
+    def _up(self, how: str) -> None:
         variables = {**self._altered, **self._wanted}
         changes: Config = {"environment": {name: _literal(it) for name, it in variables.items()}}
         if self._command:
             changes["command"] = [*map(_literal, self._command)]
         file = self._project.files[0].with_name(f"{self.name}.changes.yaml")
         write(file, {"services": {self.name: changes}})
-        self._project.run("up", "--detach", "--no-deps", "--no-build", self.name, more=[file])
+        self._project.run("up", how, "--no-deps", "--no-build", self.name, more=[file])
 
 
 def _literal(text: str | None) -> str:

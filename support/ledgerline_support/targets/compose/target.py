@@ -9,12 +9,12 @@ from typing import Self
 from urllib.parse import urlsplit
 
 import psycopg
+from docker.errors import APIError
 from psycopg.sql import SQL, Identifier
 
 from ledgerline_contracts import SERVICES, Service
-from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.stack.addresses import on_loopback
-from ledgerline_support.stack.own_stores import require_own_addresses, require_seeded_here
+from ledgerline_support.stack.own_stores import require_seeded_here
 from ledgerline_support.stack.parts import STORES
 from ledgerline_support.stack.ports import LOOPBACK, reserve_port
 from ledgerline_support.stack.stack import Stack
@@ -35,10 +35,10 @@ from ledgerline_support.targets.target import (
 )
 
 from .builds import provide_images
+from .fence import NO_RETRIES, Fence, NeedsOutside, fence_network
 from .hooks import Project, RemadeByCompose, controlled
 from .isolation import Port, isolate
 from .reading import merged_files, read_project
-from .seed_fence import SeedDownloads, explained, fence_seed
 from .selection import NEEDED, Selection
 from .starting import Starter, join_networks
 from .tool import ComposeTool, Config, write
@@ -49,6 +49,7 @@ class ComposeTarget:
     files: tuple[Path, ...]
     seed: str
     throwaway = True
+    copy_gib = 4
 
     def prepared(self, cleanup: ExitStack, announce: Announce) -> "BuiltProject":
         files = merged_files(self.files)
@@ -75,6 +76,7 @@ class BuiltProject:
     config: Config = field(repr=False)
     fenced: bool = True
     throwaway = True
+    copy_gib = 4
 
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
         return self
@@ -83,9 +85,9 @@ class BuiltProject:
         attempt = cleanup.enter_context(ExitStack())
         try:
             return self._open(attempt, announce, launch)
-        except SeedDownloads:
+        except NeedsOutside as name:
             attempt.close()
-        announce("The seed needs to download something, so it runs again with the network open.")
+            announce(f"{name} needs a download, so the copy starts again with the network open.")
         return replace(self, fenced=False).open(cleanup, announce, launch)
 
     def _open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
@@ -98,6 +100,7 @@ class BuiltProject:
         stack.announce = announce
         stack.reach = partial(_in_the_copy, ports)
         use_containers(stack, containers)
+        network = fence_network(guardian.run_id) if self.fenced else None
         starter = Starter(stack, containers, self.config["services"])
         with stack.hiding_passwords():
             starter.start(STORES)
@@ -106,19 +109,19 @@ class BuiltProject:
             # Far from UTC, so that local time cannot pass for it.
             _configure_postgres(stack, "timezone", "America/St_Johns")
             starter.start(starter.independent())
-            try:
+            with Fence(network, containers).around(["seed"]):
                 starter.start(["seed"])
-            except CannotRun as error:
-                seed = containers["seed"]
-                raise (
-                    explained(error, seed) if self.fenced and seed.log.position else error
-                ) from None
             require_seeded_here(stack)
             starter.start(NEEDED)
             _point_at_suite(stack, containers, launch)
             started = [it for it in SERVICES if it not in launch.hold_back]
-            stack.start(started, launch.patience)
-            require_own_addresses(stack, started)
+            # The suite listens beyond loopback only if it shares a bridge with the containers.
+            fence = Fence(network if stack.suite_host != LOOPBACK else None, containers)
+            fence.start_services(stack, started, launch.patience)
+            # An engine has addresses for only about thirty networks.
+            with suppress(APIError):
+                if network:
+                    network.remove()
             starter.start(containers)
         starter.report_failures()
         for port in (it for it in ports if it.service not in NEEDED):
@@ -130,11 +133,11 @@ class BuiltProject:
     ) -> tuple[Mapping[str, ProjectContainer], list[Port]]:
         run_id = guardian.run_id
         copy = isolate(self.config, self.tool.folder, run_id, partial(reserve_port, cleanup))
-        if self.fenced:
-            fence_seed(copy.config)
-        if launch.time_zone:
-            for service in (copy.config["services"][it] for it in SERVICES):
-                service["environment"] = {"TZ": launch.time_zone} | service.get("environment", {})
+        zone = {"TZ": launch.time_zone} if launch.time_zone else {}
+        for name in ("seed", *SERVICES):
+            service = copy.config["services"][name]
+            ours = (NO_RETRIES if self.fenced else {}) | ({} if name == "seed" else zone)
+            service["environment"] = ours | (service.get("environment") or {})
         file = write(guardian.folder() / "compose.yaml", copy.config)
         project = Project(self.tool, guardian, run_id, [file])
         project.run("up", "--no-start", "--no-build")

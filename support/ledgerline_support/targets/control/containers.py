@@ -7,7 +7,7 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -135,6 +135,11 @@ def _require_ports_here(container: DockerContainer) -> None:
             container.reload()
             if container.status == "running":
                 raise CannotRun(_CUT_OFF)
+
+
+def side_by_side(work: Callable[["Container"], object], containers: Iterable["Container"]) -> None:
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(work, containers))
 
 
 def is_own_address(address: str | None) -> bool:

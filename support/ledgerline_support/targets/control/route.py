@@ -15,8 +15,6 @@ from .containers import Container, engine, engine_errors, is_own_address
 # What an engine in a VM calls the loopback address of the machine outside.
 _OUTSIDE_THE_VM = "host.docker.internal"
 _PROBE_SECONDS = 3
-# Ends the name of a network that is for the seed alone.
-FENCED = "-fenced"
 NO_ROUTE = (
     "The containers cannot connect to this machine, as happens behind a firewall or on a rootless "
     "engine. Let the project's network in, or use --procfile."
@@ -50,8 +48,7 @@ class Route:
 def find_route(postgres: Container) -> Route | None:
     """One that is seen to work from the running Postgres container."""
     postgres.state()
-    joined = postgres.container.attrs["NetworkSettings"]["Networks"].items()
-    networks = [it for name, it in joined if not name.endswith(FENCED)]
+    networks = postgres.container.attrs["NetworkSettings"]["Networks"].values()
     routes = [Route(it, it) for it in (it["Gateway"] for it in networks) if is_own_address(it)]
     return next(
         (it for it in [*routes[:1], Route(LOOPBACK, _OUTSIDE_THE_VM)] if _works(it, postgres)), None

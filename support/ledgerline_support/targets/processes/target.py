@@ -1,5 +1,6 @@
 """A stack of processes on this machine, on throwaway stores."""
 
+import math
 import os
 import re
 import sysconfig
@@ -48,6 +49,10 @@ class ProcessTarget:
     # Stores that are seeded already.
     snapshot: Snapshot | None = None
     throwaway = True
+
+    @property
+    def copy_gib(self) -> float:
+        return math.inf if self.commands.own.keys() & {*SERVICES} else 1
 
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
         target = self._settled(announce)
