@@ -9,6 +9,7 @@ import pytest
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.targets.compose import mounts
 from ledgerline_support.targets.compose.builds import image_sources
+from ledgerline_support.targets.compose.fence import needs_outside
 from ledgerline_support.targets.compose.isolation import isolate
 from ledgerline_support.targets.compose.selection import NEEDED, Selection
 from ledgerline_support.targets.control.route import Route
@@ -201,3 +202,19 @@ def test_in_a_vm_a_container_dials_the_suite_by_name_with_its_own_login():
         "NO_PROXY": "outside",
         "no_proxy": "outside",
     }
+
+
+@pytest.mark.parametrize(
+    ("log", "opened"),
+    [
+        ("go: downloading example.org/redis/v9 v9.7.0", True),
+        ("ERROR: No matching distribution found for psycopg", True),
+        ("failed to create gRPC connection to collector: context deadline exceeded", True),
+        ("dial tcp 172.17.0.1:5433: connect: no route to host", False),
+        ("Downloading done\nconnect EHOSTUNREACH 172.17.0.1:5432", False),
+        ("otlp exporter ready\ncannot reach the database", False),
+        ("OperationalError (Background on this error at: https://example.org/e/20)", False),
+    ],
+)
+def test_the_fence_goes_only_for_a_failure_that_is_not_a_stores(log, opened):
+    assert needs_outside(log.splitlines()) == opened

@@ -34,7 +34,9 @@ _DOWNLOAD = re.compile(
     r"(?i)\b(download(ing|ed)?|registry|no matching distribution|service index|curl|wget"
     r"|(failed to|could not|unable to) (fetch|transfer|resolve (all|dependenc|plugin)\w*))\b"
 )
+_EXPORT = re.compile(r"(?i)\b(otlp|grpc|collector|loki|pyroscope|4317|4318)\b")
 _STORE_PORT = re.compile(r"\b(5432|6379)\b")
+_STORE = re.compile("(?i)postgres|redis|sql|database")
 # Lines of /proc/net: a TCP connection that waits for its answer, and a question to a name server
 # that is not on loopback.
 _CONNECTING = re.compile(r"^ *\d+: \S+ \w+:(\w{4}) 02 ", re.MULTILINE)
@@ -44,7 +46,7 @@ _RETRY_SECONDS = 3
 
 
 class NeedsOutside(Exception):
-    """The named program failed for want of a download, so the copy must be made with no fence."""
+    """The named program failed for want of a download or a collector. The fence must go."""
 
 
 def fence_network(run_id: str) -> Network | None:
@@ -133,13 +135,18 @@ class Fence:
         return wait_until(sign, _RETRY_SECONDS)
 
 
+def needs_outside(last_lines: list[str]) -> bool:
+    """By the log of a program that failed. A download may well name a store's driver."""
+    whole, end = "\n".join(last_lines), "\n".join(last_lines[-15:])
+    exports = _EXPORT.search(end) and not _STORE.search(end)
+    return bool(_DOWNLOAD.search(whole) or exports) and not _STORE_PORT.search(end)
+
+
 def _explained(failure: CannotRun, inside: list[Container]) -> Exception:
     if ADVICE in str(failure):
         return failure
     for part in inside:
-        last_words = "\n".join(part.log.tail(100))
-        failed = str(failure).startswith(f"{part.name} ")
-        if failed and _DOWNLOAD.search(last_words) and not _STORE_PORT.search(last_words):
+        if str(failure).startswith(f"{part.name} ") and needs_outside(part.log.tail(100)):
             return NeedsOutside(part.name)
     return CannotRun(
         f"{failure}\nAt its first start it can reach only the project's own services. "

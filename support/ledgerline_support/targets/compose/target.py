@@ -87,7 +87,7 @@ class BuiltProject:
             return self._open(attempt, announce, launch)
         except NeedsOutside as name:
             attempt.close()
-            announce(f"{name} needs a download, so the copy starts again with the network open.")
+            announce(f"{name} needs the outside, so the copy starts again with the network open.")
         return replace(self, fenced=False).open(cleanup, announce, launch)
 
     def _open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:

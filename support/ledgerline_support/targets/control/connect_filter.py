@@ -8,6 +8,7 @@ import ctypes
 import errno
 import fcntl
 import os
+import re
 import select
 import socket
 import struct
@@ -48,7 +49,7 @@ def install() -> int | None:
     system = os.uname()
     if system.sysname != "Linux" or system.machine not in _NUMBERS or sys.maxsize < 2**32:
         return None
-    if tuple(map(int, system.release.replace("-", ".").split(".")[:2])) < _OLDEST_KERNEL:
+    if tuple(map(int, re.findall(r"\d+", system.release)[:2])) < _OLDEST_KERNEL:
         return None
     architecture, seccomp, connect = _NUMBERS[system.machine]
     steps = [
