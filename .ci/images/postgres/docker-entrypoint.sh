@@ -8,6 +8,7 @@ shopt -s nullglob
 
 if [ "$(id -u)" = 0 ]; then
     install -d -o postgres -g postgres -m 700 "$PGDATA"
+    chown -R postgres "$PGDATA"
     exec setpriv --reuid postgres --regid postgres --init-groups "$0" "$@"
 fi
 

@@ -46,8 +46,9 @@ class Store:
                 mounts=[Mount(str(DATA[self.name]), None)],
             )
             if data:
+                # Podman writes to a volume only if it is the very target.
                 with data.open("rb") as archive:
-                    made.put_archive(str(DATA[self.name].parent), archive)
+                    made.put_archive(str(DATA[self.name]), archive)
         container = Container(self.name, made)
         container.start()
         return container
@@ -58,7 +59,7 @@ def save_data(container: Part, file: Path, grace: int) -> None:
     assert isinstance(container, Container)
     with engine_errors(f"copy the data of {container.name}"), file.open("wb") as archive:
         container.container.stop(timeout=grace)
-        archive.writelines(container.container.get_archive(str(DATA[container.name]))[0])
+        archive.writelines(container.container.get_archive(f"{DATA[container.name]}/.")[0])
 
 
 @cache
