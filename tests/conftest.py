@@ -8,6 +8,7 @@ from ledgerline_support.run.options import Options
 from ledgerline_support.run.scene import Fuzzing, Scene
 from ledgerline_support.run.testbed import open_testbed
 from steps.language.world import World
+from tests.mutants.bench import judging
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -29,6 +30,13 @@ def testbed():
 @pytest.fixture(scope="session")
 def stack(testbed):
     return testbed.stack
+
+
+@pytest.fixture(scope="session")
+def judge():
+    """Runs `ledgerline check` on a patched reference, with the seeding and imports done once."""
+    with judging() as judged:
+        yield judged
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from ledgerline_support.stack.ports import reserve_port
 from tests.commands import check
 from tests.mutants.catalogue import all_mutants
 from tests.mutants.mutant import Edit, Mutant
-from tests.mutants.verdict import judge
 
 
 def verdicts(finished):
@@ -17,11 +16,11 @@ def verdicts(finished):
     return [(it["id"], it["verdict"]) for it in finished.report["scenarios"]]
 
 
-def test_lanes_give_the_report_of_a_serial_run():
+def test_lanes_give_the_report_of_a_serial_run(judge):
     mutant = Mutant("m", "", Edit("contracts/money.py", "minor > RISK", "minor >= RISK"))
     chosen = ["--scenario=G1/risk-*", "--scenario=G11/*"]
     serial, side_by_side = (judge(mutant, *chosen, f"--jobs={jobs}") for jobs in (1, 2))
-    assert "2 copies" in side_by_side.stdout
+    assert "2 copies" in side_by_side.stderr
     assert verdicts(side_by_side) == verdicts(serial)
     assert {verdict for _, verdict in verdicts(serial)} == {"pass", "fail"}
 
@@ -46,7 +45,7 @@ def test_a_stack_with_a_fixed_port_is_judged_on_one_copy(tmp_path, cleanup):
         ("risk-never-reconnects-to-redis", "G9/the-services-come-back-to-postgres-*"),
     ],
 )
-def test_a_fault_that_lasts_fails_its_own_scenario_alone(name, later):
+def test_a_fault_that_lasts_fails_its_own_scenario_alone(judge, name, later):
     [mutant] = [it for it in all_mutants() if it.name == name]
     chosen = [f"--scenario={it}" for it in (*mutant.catchers, later)]
     found = verdicts(judge(mutant, "--jobs=1", *chosen))

@@ -12,10 +12,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from ledgerline_contracts import SERVICES
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.run.options import Options
 from ledgerline_support.targets.stores import throwaway
+from ledgerline_support.targets.target import Launch
 from tests.commands import ROOT, run, start
 
 
@@ -157,3 +159,10 @@ def test_a_disk_with_too_little_room_is_named(monkeypatch):
     monkeypatch.setattr(throwaway, "_NEEDED_MIB", shutil.disk_usage(tempfile.gettempdir()).total)
     with ExitStack() as cleanup, pytest.raises(CannotRun, match="is too full: the stores need"):
         Options(stores="native").target().prepared(cleanup, print)
+
+
+def test_a_stack_that_runs_for_hours_has_a_small_postgres_cache(cleanup, stack):
+    launch = Launch(hold_back=SERVICES, lasting=True)
+    lasting = Options(stores="native").target().open(cleanup, print, launch)
+    sizes = [it.stores.value("SHOW shared_buffers") for it in (lasting, stack)]
+    assert sizes == ["32MB", "128MB"]

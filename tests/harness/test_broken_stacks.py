@@ -2,7 +2,6 @@
 
 from tests.mutants.catalogue.places import PAYMENTS
 from tests.mutants.mutant import Mutant, before
-from tests.mutants.verdict import judge
 
 
 def messages(finished):
@@ -10,7 +9,7 @@ def messages(finished):
     return [it["diagnosis"]["message"] for it in finished.report["scenarios"] if it["diagnosis"]]
 
 
-def test_a_hanging_stack_costs_one_full_wait_and_not_one_for_each_scenario():
+def test_a_hanging_stack_costs_one_full_wait_and_not_one_for_each_scenario(judge):
     hang = before("sanctions.py", "name = screening_form(asked", "await asyncio.sleep(600)")
     found = messages(judge(Mutant("hangs", "", hang), "--scenario=G1/*key*", "--jobs=1"))
     assert len(found) > 6
@@ -18,16 +17,16 @@ def test_a_hanging_stack_costs_one_full_wait_and_not_one_for_each_scenario():
     assert all("earlier scenario" in it for it in found[2:])
 
 
-def test_a_service_that_keeps_dying_is_named_and_then_given_up():
+def test_a_service_that_keeps_dying_is_named_and_then_given_up(judge):
     crash = before("risk.py", "flags = self._chaos.flags", "print('\\x1b[2Jbye'); os._exit(7)")
     finished = judge(Mutant("dies", "", crash), "--scenario=G1/*key*", "--jobs=1")
     found = messages(finished)
     assert len(found) > 6
     assert all("risk exited with 7" in it and "earlier scenario" in it for it in found[2:])
-    assert "\\x1b[2Jbye" in finished.stdout and "\x1b" not in finished.stdout
+    assert "\\x1b[2Jbye" in finished.stderr and "\x1b" not in finished.stderr
 
 
-def test_endless_logs_fail_by_name():
+def test_endless_logs_fail_by_name(judge):
     flood = before(
         PAYMENTS,
         "if await self._is_listed(",

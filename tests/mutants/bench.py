@@ -46,6 +46,7 @@ def judging():
                 written = folder / "report/report.json"
                 return SimpleNamespace(
                     returncode=process.exitcode,
+                    # With standard output, which goes to the same file.
                     stderr=(folder / "output").read_text(),
                     disturbed=(folder / "disturbed").exists(),
                     report=json.loads(written.read_text()) if written.exists() else None,
