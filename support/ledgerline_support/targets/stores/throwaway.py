@@ -1,14 +1,11 @@
 """Throwaway Postgres and Redis: in containers where that works, else as native processes."""
 
-import hashlib
-import hmac
 import os
 import pwd
 import secrets
 import shutil
 import signal
 import subprocess
-from base64 import b64encode
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -38,8 +35,7 @@ _POSTGRES_OPTIONS = [
 ]
 # The seed fills this, where the usual 128 MB would go on filling for hours.
 _SMALL_CACHE = ["--shared_buffers=32MB"]
-# A run logs in hundreds of times, and SCRAM costs both ends 4,096 rounds of hashing each time.
-_LOGIN = "password"
+_LOGIN = "scram-sha-256"
 _SHUTDOWN_SECONDS = 60
 # The seeded database, the sorts that index it, and what a run adds.
 _NEEDED_MIB = 200
@@ -115,9 +111,8 @@ class ThrowawayStores:
             "PGDATA": str(DATA["postgres"] / "data"),
             "PGPORT": str(self._postgres_port),
             "POSTGRES_USER": self.role,
-            "POSTGRES_PASSWORD": _quick_verifier(self._password),
+            "POSTGRES_PASSWORD": self._password,
             "POSTGRES_DB": "postgres",
-            "POSTGRES_HOST_AUTH_METHOD": _LOGIN,
             # Or the image would trust whoever calls from loopback.
             "POSTGRES_INITDB_ARGS": f"--no-sync --auth-host={_LOGIN}",
         }
@@ -133,7 +128,7 @@ class ThrowawayStores:
 
     def _native_postgres(self) -> Process:
         program = self._programs["postgres"]
-        self._make_folder("postgres", {"password": _quick_verifier(self._password)})
+        self._make_folder("postgres", {"password": self._password})
         if not self._source:
             initdb = [str(program.with_name("initdb")), "-D", "data", "-U", self.role]
             initdb += [f"--auth={_LOGIN}", "--pwfile=password", "--encoding=UTF8", "--locale=C"]
@@ -168,15 +163,6 @@ class ThrowawayStores:
         environment = {"PATH": os.defpath, "LC_ALL": "C"}
         folder, user = self._data[name], binaries.store_user()
         return Process(name, command, self._guardian, environment, folder, user)
-
-
-def _quick_verifier(password: str) -> str:
-    """What Postgres keeps of a password, with one round. A long random one needs no more."""
-    salt = secrets.token_bytes(16)
-    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
-    client, server = (hmac.digest(salted, it, "sha256") for it in (b"Client Key", b"Server Key"))
-    fields = [b64encode(it).decode() for it in (salt, hashlib.sha256(client).digest(), server)]
-    return "SCRAM-SHA-256$1:{}${}:{}".format(*fields)
 
 
 def _require_room(folder: Path) -> None:
