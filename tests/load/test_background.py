@@ -4,6 +4,7 @@ import itertools
 import os
 import time
 from contextlib import nullcontext
+from functools import partial
 from types import SimpleNamespace
 
 import psutil
@@ -15,6 +16,11 @@ from ledgerline_support.client.http import Http
 from ledgerline_support.common.errors import Failure, Inconclusive, require
 from ledgerline_support.common.waiting import wait_until
 from ledgerline_support.run.trial import could_be_starved, excuse_for
+from ledgerline_support.stack.addresses import Addresses
+from ledgerline_support.stack.faults import Faults
+from ledgerline_support.stack.stack import Stack
+from ledgerline_support.targets.control.guardian import Guardian
+from ledgerline_support.targets.control.processes import Process
 from ledgerline_support.traffic import background
 
 
@@ -76,3 +82,22 @@ def test_an_overloaded_host_excuses_a_time_out_that_is_found_after_the_load(
 
     assert bool(excuse_for(raised.value, 0, after_load=http.load_ended > started)) == excused
     assert not excuse_for(raised.value, 0, after_load=False)
+
+
+@pytest.mark.parametrize(("command", "starved"), [("sleep 60", True), ("exit 1", False)])
+def test_other_lanes_can_explain_a_slow_restart_under_load(
+    serve, cleanup, monkeypatch, command, starved
+):
+    server = serve(lambda peer: peer.answer(503))
+    addresses = Addresses({"fx": server.url}, "postgresql://unused", "redis://unused")
+    stack, guardian = Stack("", addresses, cleanup), cleanup.enter_context(Guardian())
+    stack.parts = {"fx": Process("fx", ["sh", "-c", command], guardian)}
+    monkeypatch.setattr(stack, "start", partial(stack.start, seconds=0.2 if starved else 60))
+    plan = itertools.repeat((operations.FX_RATES, {}))
+    with (
+        pytest.raises(Failure, match="it starts again") as raised,
+        background.Traffic(stack.api(), plan, 10, 60),
+    ):
+        Faults(stack).restart(["fx"])
+
+    assert could_be_starved(raised.value) == starved

@@ -99,10 +99,10 @@ class Trial:
             return True
         if not isinstance(error, Failure):
             return False
-        if isinstance(error.__context__, CannotRun):
-            # A service that did not start may have met its twin at a port or a file.
-            return time.monotonic() - self._started < deadlines.START
-        return crowded and could_be_starved(error)
+        # A service that gave up at its start may have met its twin at a port or a file.
+        early = time.monotonic() - self._started < deadlines.START
+        met_its_twin = early and isinstance(error.__context__, CannotRun)
+        return met_its_twin or (crowded and could_be_starved(error))
 
     def _inspect(self) -> None:
         if self.obstacle:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from redis import ResponseError
 
-from ledgerline_contracts import SERVICES, Service
+from ledgerline_contracts import SERVICES, Service, deadlines
 from ledgerline_contracts.services import DOWNSTREAM, url_variable
 from ledgerline_support.common.errors import CannotRun, Failure, Skipped
 from ledgerline_support.common.plots import Window
@@ -15,6 +15,7 @@ from ledgerline_support.common.plots import Window
 from .links import Link
 from .own_stores import STORE_VARIABLES
 from .parts import STORES
+from .readiness import NotReady
 from .stack import Stack
 
 Fault = Literal["stopped", "killed", "frozen"]
@@ -59,7 +60,10 @@ class Faults:
                 self.stack.start(name for name in group if name in down)
         except CannotRun as error:
             away = f", though {', '.join(self.present)} cannot be reached" if self.present else ""
-            raise Failure(f"it starts again{away}", str(error)) from None
+            failure = Failure(f"it starts again{away}", str(error))
+            # Starved of CPU under load, a part takes callers more slowly than they give up.
+            failure.margin = deadlines.START / 2 if isinstance(error, NotReady) else None
+            raise failure from None
         for name, (fault, since) in ended.items():
             self.windows.append(Window(f"{name} {fault}", since, time.monotonic()))
 

@@ -13,6 +13,10 @@ from .parts import Part, last_words
 _SILENT_SECONDS = 5
 
 
+class NotReady(CannotRun):
+    """A part still ran when its time to start was up."""
+
+
 def await_ready(
     parts: list[Part],
     probe: Callable[[str], None],
@@ -40,7 +44,7 @@ def await_ready(
         return not waiting
 
     if not wait_until(all_ready, seconds, longest_pause=0.025):
-        raise CannotRun(last_words(waiting[0], f"was not ready within {seconds:g} s ({trouble})"))
+        raise NotReady(last_words(waiting[0], f"was not ready within {seconds:g} s ({trouble})"))
 
 
 def _trouble(part: Part, probe: Callable[[str], None]) -> str:
