@@ -20,7 +20,7 @@ def test_lanes_give_the_report_of_a_serial_run(judge):
     mutant = Mutant("m", "", Edit("contracts/money.py", "minor > RISK", "minor >= RISK"))
     chosen = ["--scenario=G1/risk-*", "--scenario=G11/*"]
     serial, side_by_side = (judge(mutant, *chosen, f"--jobs={jobs}") for jobs in (1, 2))
-    assert "2 copies" in side_by_side.stderr
+    assert "2 copies" in side_by_side.stdout
     assert verdicts(side_by_side) == verdicts(serial)
     assert {verdict for _, verdict in verdicts(serial)} == {"pass", "fail"}
 

@@ -23,7 +23,7 @@ def test_a_service_that_keeps_dying_is_named_and_then_given_up(judge):
     found = messages(finished)
     assert len(found) > 6
     assert all("risk exited with 7" in it and "earlier scenario" in it for it in found[2:])
-    assert "\\x1b[2Jbye" in finished.stderr and "\x1b" not in finished.stderr
+    assert "\\x1b[2Jbye" in finished.stdout and "\x1b" not in finished.stdout
 
 
 def test_endless_logs_fail_by_name(judge):

@@ -46,8 +46,8 @@ def judging():
                 written = folder / "report/report.json"
                 return SimpleNamespace(
                     returncode=process.exitcode,
-                    # With standard output, which goes to the same file.
-                    stderr=(folder / "output").read_text(),
+                    stdout=(folder / "stdout").read_text(),
+                    stderr=(folder / "stderr").read_text(),
                     disturbed=(folder / "disturbed").exists(),
                     report=json.loads(written.read_text()) if written.exists() else None,
                 )
@@ -64,9 +64,8 @@ def _needs_its_own_commands(patch):
 
 
 def _check(folder, words, snapshot):
-    output = os.open(folder / "output", os.O_WRONLY | os.O_CREAT)
-    for stream in (1, 2):
-        os.dup2(output, stream)
+    for stream, name in ((1, "stdout"), (2, "stderr")):
+        os.dup2(os.open(folder / name, os.O_WRONLY | os.O_CREAT), stream)
     # The reference looks here first for the contract, and so for itself too.
     commands.OWN_CONTRACTS = folder
     target = Options.target
