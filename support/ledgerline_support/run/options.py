@@ -103,7 +103,10 @@ class Options(BaseSettings):
 
         commands = read_procfile(self.procfile) if self.procfile else reference_with(self.service)
         stores = StoreChoice(self.stores, self.postgres_image, self.redis_image)
-        return ProcessTarget(commands, stores, self.seed)
+        target = ProcessTarget(commands, stores, self.seed)
+        # Now, so that the lanes which are forked later share the work.
+        target.warm_up()
+        return target
 
 
 def load_options(**typed: Any) -> Options:

@@ -30,24 +30,24 @@ LIBRARIES = (
 )
 
 
-def _next_request(line: socket.socket) -> tuple[Any, list[int]]:
-    """Ends the server once the harness has closed the line."""
-    size, files, _, _ = socket.recv_fds(line, 4, 3)
-    if not size:
-        os._exit(0)
-    return json.loads(line.recv(int.from_bytes(size), socket.MSG_WAITALL)), files
-
-
 def _fork_until_we_are_a_service(line: socket.socket) -> tuple[Any, int, int]:
-    """Each service has a parent that only waits for it, and reports its exit code."""
+    """Each service has a parent that only waits for it, and reports its exit code.
+
+    The server itself ends once the harness has closed the line.
+    """
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
-        request, (output, guardian, status) = _next_request(line)
+        asked, files, _, _ = socket.recv_fds(line, 1, 3)
+        if not asked:
+            os._exit(0)
         if not os.fork():
             break
-        for file in (output, guardian, status):
+        for file in files:
             os.close(file)
     line.close()
+    output, guardian, status = files
+    with os.fdopen(status, closefd=False) as theirs:
+        request = json.loads(theirs.readline())
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if pid := os.fork():
         os.close(output)
@@ -91,6 +91,7 @@ def main() -> None:
     os.environ.clear()
     os.environ.update(request["environment"])
     time.tzset()
+    sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     module, *sys.argv[1:] = request["words"]
     runpy.run_module(module, run_name="__main__", alter_sys=True)
 

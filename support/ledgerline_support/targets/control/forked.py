@@ -1,5 +1,6 @@
 """A part that is forked from a Python that has done its imports. See fork_server.py."""
 
+import atexit
 import io
 import json
 import os
@@ -8,9 +9,8 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,11 +21,9 @@ from .processes import Child, Process
 
 
 class ForkServer:
-    def __init__(
-        self, guardian: Guardian, environment: Mapping[str, str], cleanup: ExitStack
-    ) -> None:
-        self._guardian = guardian
-        self._lock = threading.Lock()
+    """Lasts as long as this process. Lanes that are forked from this process share it."""
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
         self._line, theirs = socket.socketpair()
         script = Path(__file__).with_name("fork_server.py")
         with theirs:
@@ -38,24 +36,22 @@ class ForkServer:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        cleanup.callback(server.wait)
-        cleanup.callback(self._line.close)
+        atexit.register(server.wait)
+        atexit.register(server.kill)
 
-    def fork(
-        self, words: list[str], environment: Mapping[str, str], last_signal: signal.Signals
-    ) -> "_ForkedChild":
-        asked = {"words": words, "environment": dict(environment), "last_signal": last_signal}
-        request = json.dumps(asked).encode()
-        (output, their_output), (status, their_status) = os.pipe(), os.pipe()
-        files = [their_output, self._guardian.pipe.fileno(), their_status]
-        try:
-            with self._lock:
-                socket.send_fds(self._line, [len(request).to_bytes(4)], files)
-                self._line.sendall(request)
-        finally:
-            os.close(their_output)
-            os.close(their_status)
-        return _ForkedChild(os.fdopen(output, "rb"), io.FileIO(status))
+    def fork(self, request: Mapping[str, object], guardian: Guardian) -> "_ForkedChild":
+        (output, their_output), (status, their_status) = os.pipe(), socket.socketpair()
+        files = [their_output, guardian.pipe.fileno(), their_status.fileno()]
+        # If the server has ended, the empty status says so.
+        with suppress(OSError):
+            try:
+                # One byte, which no other lane's request can split.
+                socket.send_fds(self._line, [b"."], files)
+            finally:
+                os.close(their_output)
+                their_status.close()
+            status.sendall(json.dumps(request).encode() + b"\n")
+        return _ForkedChild(os.fdopen(output, "rb"), io.FileIO(status.detach()))
 
 
 class _ForkedChild:
@@ -92,4 +88,6 @@ class ForkedProcess(Process):
 
     def _spawn(self) -> Child:
         words = self.command[self.command.index("-m") + 1 :]
-        return self.server.fork(words, self.environment or {}, self.last_signal)
+        environment = dict(self.environment or {})
+        request = {"words": words, "environment": environment, "last_signal": self.last_signal}
+        return self.server.fork(request, self.guardian)

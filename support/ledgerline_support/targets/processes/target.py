@@ -7,6 +7,7 @@ import sysconfig
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -54,6 +55,11 @@ class ProcessTarget:
     def copy_gib(self) -> float:
         return math.inf if self.commands.own.keys() & {*SERVICES} else 1
 
+    def warm_up(self) -> None:
+        """Has the reference's libraries imported while the stores start."""
+        if {*SERVICES} - self.commands.own.keys():
+            fork_server()
+
     def prepared(self, cleanup: ExitStack, announce: Announce) -> Self:
         target = self._settled(announce)
         if target.snapshot:
@@ -70,7 +76,6 @@ class ProcessTarget:
     def open(self, cleanup: ExitStack, announce: Announce, launch: Launch) -> Stack:
         guardian = cleanup.enter_context(Guardian())
         copy = _Copy(self._settled(announce), guardian, cleanup, announce, launch)
-        copy.warm_up()
         copy.start_stores()
         copy.start_services()
         return copy.stack
@@ -98,7 +103,6 @@ class _Copy:
     ) -> None:
         forget_libpq_variables()
         self._target, self._guardian, self._launch = target, guardian, launch
-        self._fork_server: ForkServer | None = None
         self._fence = Fence(announce)
         self.stores = ThrowawayStores(guardian, cleanup, target.snapshot, launch.lasting)
         self._ports = {service: reserve_port(cleanup) for service in SERVICES}
@@ -188,10 +192,7 @@ class _Copy:
         launch = self._launch
         exports = launch.exports(service, LOOPBACK) if launch.exports else {}
         zone = {"TZ": launch.time_zone} if launch.time_zone else {}
-        # The plain reference calls no https address, and reading certificates slows its start.
-        plain = service not in self._target.commands.own and not launch.exports
-        trust = {"SSL_CERT_FILE": os.devnull} if plain else {}
-        return {"PORT": str(self._ports[service]), **zone, **trust, **exports}
+        return {"PORT": str(self._ports[service]), **zone, **exports}
 
     def _process(self, name: str, **more: str) -> Process:
         commands = self._target.commands
@@ -201,16 +202,7 @@ class _Copy:
             return FencedProcess(
                 name, command, self._guardian, environment, commands.folder, fence=self._fence
             )
-        if self._fork_server and name != "seed":
-            server = self._fork_server
-            return ForkedProcess(name, command, self._guardian, environment, server=server)
-        return Process(name, command, self._guardian, environment, commands.folder)
-
-    def warm_up(self) -> None:
-        """Has the reference's libraries imported while the stores start."""
-        if ours := [it for it in SERVICES if it not in self._target.commands.own]:
-            environment = self._usual(ours[0])
-            self._fork_server = ForkServer(self._guardian, environment, self.stack.cleanup)
+        return ForkedProcess(name, command, self._guardian, environment, server=fork_server())
 
     def _usual(self, name: str) -> dict[str, str]:
         unwanted = []
@@ -224,6 +216,11 @@ class _Copy:
             for variable, value in (self._environment | ours).items()
             if not any(pattern.fullmatch(variable) for pattern in unwanted)
         }
+
+
+@cache
+def fork_server() -> ForkServer:
+    return ForkServer(_inherited() | reference_variables())
 
 
 def _inherited() -> dict[str, str]:
