@@ -1,5 +1,7 @@
 """report.html: one file, with no script and nothing to fetch."""
 
+from functools import cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ledgerline_support.common.plots import Bars
@@ -9,7 +11,8 @@ from ledgerline_support.run.results import Report
 from . import bars, figures, outline, timeline
 
 
-def render(report: Report) -> str:
+@cache
+def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__, "templates"),
         autoescape=True,
@@ -22,8 +25,13 @@ def render(report: Report) -> str:
         number=figures.number, duration=figures.duration, standing=outline.standing
     )
     environment.tests["bars"] = lambda plot: isinstance(plot, Bars)
+    return environment
+
+
+def render(report: Report) -> str:
     sections = outline.sections(report)
-    return environment.get_template("report.html.j2").render(
+    template = templates().get_template("report.html.j2")
+    return template.render(
         report=report,
         target=target_line(report),
         tally=outline.tally(report),
