@@ -24,9 +24,10 @@ class Consumer:
 
     async def run(self) -> None:
         await self._create_group()
+        # Whatever leaves an entry unacknowledged, a crash or an outage, also starts this anew.
+        self._may_owe = True
         while True:
-            # "0" is what we were handed and have not acknowledged, before a crash or an outage.
-            for entry in await self._read("0") or await self._read(">"):
+            for entry in await self._pending() or await self._read(">"):
                 await self._handle(entry)
                 await self._redis.xack(events.STREAM, self._group, entry[0])
 
@@ -36,6 +37,12 @@ class Consumer:
         except ResponseError as error:
             if "BUSYGROUP" not in str(error):
                 raise
+
+    async def _pending(self) -> list[Entry]:
+        """What we were handed and have not acknowledged."""
+        entries = await self._read("0") if self._may_owe else []
+        self._may_owe = bool(entries)
+        return entries
 
     async def _read(self, position: str) -> list[Entry]:
         # The consumer's name is the same at every start: that is how it finds its pending entries.

@@ -71,10 +71,16 @@ class Database:
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
-        assert self._pool
+        pool = self._pool
+        assert pool
         try:
-            async with self._pool.acquire(timeout=_PATIENCE) as connection:
+            # The pool's own time-out would start a task for each caller.
+            async with asyncio.timeout(_PATIENCE):
+                connection = await pool.acquire()
+            try:
                 yield connection
+            finally:
+                await pool.release(connection, timeout=_PATIENCE)
         except (TimeoutError, exceptions.LockNotAvailableError) as error:
             raise ApiError("dependency_timeout", "The database took too long.") from error
         except _GONE as error:

@@ -32,7 +32,12 @@ class Peers:
         # A restarted container can come back at another address, so names are not cached.
         # A limit on connections would be a bottleneck that no flag accounts for.
         connector = aiohttp.TCPConnector(limit=0, use_dns_cache=False)
-        self._session = aiohttp.ClientSession(connector=connector)
+        self._session = aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            # `call` keeps the time.
+            timeout=aiohttp.ClientTimeout(),
+        )
         runtime.cleanup.push_async_callback(self._session.close)
 
     async def call(

@@ -37,6 +37,7 @@ async def _serve(service: Service) -> None:
             log_config=None,
             log_level="warning",
             access_log=False,
+            proxy_headers=False,
             # Longer than callers keep an idle connection, so that it never closes under a call.
             timeout_keep_alive=75,
             timeout_graceful_shutdown=1,

@@ -17,7 +17,7 @@ from tests.mutants.mutant import Edit, Mutant, before
 
 HANDLE = "await self._handle(entry)"
 ACK = "await self._redis.xack(events.STREAM, self._group, entry[0])"
-PENDING_FIRST = 'await self._read("0") or await self._read(">")'
+PENDING_FIRST = 'await self._pending() or await self._read(">")'
 WAKE = "self._relay.wake()"
 LOOK_UP = "currency, category_name = await self._look_up(payment)"
 NO_DEDUPLICATION = Edit("insights.py", "ON CONFLICT DO NOTHING RETURNING true",
@@ -115,7 +115,7 @@ MUTANTS = [
            timeout("ledger", 1),
            on_error(PAYMENTS, PAY_AT_LEDGER, PAY_AT_LEDGER, "code == 'dependency_timeout'")),
     Mutant("no-time-out-for-ledger", "G9/with-ledger-frozen-* G9/with-postgres-frozen-*",
-           timeout("ledger", 60), Edit(DATABASE, "acquire(timeout=_PATIENCE)", "acquire()")),
+           timeout("ledger", 60), Edit(DATABASE, "asyncio.timeout(_PATIENCE)", "asyncio.timeout(None)")),
     Mutant("database-outage-is-500", "G9/with-postgres-stopped-*",
            Edit(DATABASE, "except _GONE as error:", "except KeyError as error:"), throws=True),
     Mutant("rates-need-redis", "G9/with-redis-*",
