@@ -6,7 +6,6 @@ pass them all. With a known-failures file, all the scenarios that it does not li
 """
 
 import argparse
-import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -19,7 +18,7 @@ from tests.mutants.bench import judging
 from tests.mutants.catalogue import all_mutants
 from tests.mutants.legal import all_variations
 from tests.mutants.mutant import Variation
-from tests.mutants.verdict import escape, false_alarm
+from tests.mutants.verdict import escape, false_alarm, guides_known_failures
 
 # No two mutants of a stack have a scenario in common.
 STACKS = {
@@ -46,10 +45,8 @@ def together(name, patches):
 
 def known_failures(folder, patches):
     """The guide's example, and the mutants' own scenarios."""
-    guide = (Path(__file__).parent.parent / "docs/implementing.md").read_text()
-    [example] = re.findall(r"```known-failures\n(.*?)```", guide, re.DOTALL)
     own = [pattern for it in patches if not isinstance(it, Variation) for pattern in it.catchers]
-    (folder / "known").write_text(example + "\n".join(own))
+    (folder / "known").write_text(guides_known_failures() + "\n".join(own))
     return f"--known-failures={folder / 'known'}"
 
 

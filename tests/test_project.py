@@ -17,7 +17,7 @@ from ledgerline_support.targets.processes.commands import NAMES, read_procfile
 from tests.commands import ROOT, run
 from tests.mutants.catalogue.pathologies import NO_FLAGS
 from tests.mutants.mutant import Mutant
-from tests.mutants.verdict import judge
+from tests.mutants.verdict import guides_known_failures, judge
 from tests.programs import program
 
 MANUAL = sorted(page for it in ("", "docs/", "examples/*/") for page in ROOT.glob(f"{it}*.md"))
@@ -94,8 +94,7 @@ def test_the_ci_recipe_passes_actionlint(tmp_path):
 
 @pytest.mark.long
 def test_the_known_failures_in_the_guide_suit_a_stack_whose_flags_do_nothing(tmp_path):
-    [entries] = re.findall(r"```known-failures\n(.*?)```", TEXT, re.DOTALL)
-    (tmp_path / "known").write_text(entries)
+    (tmp_path / "known").write_text(guides_known_failures())
     words = ["--tags=@G5 or @G6 or @G8 or @spoiler", "--known-failures", tmp_path / "known"]
     finished = judge(Mutant("no flags", "", NO_FLAGS), *words)
     assert finished.returncode == 0, finished.stdout

@@ -1,9 +1,10 @@
 """Runs the suite against a mutant, and says whether it was caught."""
 
+import re
 import tempfile
 from pathlib import Path
 
-from tests.commands import check
+from tests.commands import ROOT, check
 
 
 def judge(mutant, *options):
@@ -11,6 +12,12 @@ def judge(mutant, *options):
         folder = Path(name)
         words = ["--procfile", mutant.write(folder), *mutant.options, *options]
         return check(folder / "report", *words, timeout=900)
+
+
+def guides_known_failures():
+    guide = (ROOT / "docs/implementing.md").read_text()
+    [example] = re.findall(r"```known-failures\n(.*?)```", guide, re.DOTALL)
+    return example
 
 
 def escape(mutant, finished):
