@@ -66,6 +66,45 @@ def test_a_run_of_skips_alone_has_judged_nothing(env, tmp_path):
     assert check(tmp_path, "--scenario", NEEDS_LOGS, env=env).returncode == 2
 
 
+@pytest.mark.parametrize(
+    ("denied", "scenario"),
+    [
+        ("client|pause", "G3/bookings-that-commit-out-of-order-*"),
+        ("info", "G4/the-stores-are-as-the-contract-says"),
+    ],
+)
+def test_a_command_that_redis_denies_the_suite_is_not_the_stacks_fault(
+    env, stack, tmp_path, cleanup, denied, scenario
+):
+    redis = stack.stores.redis
+    redis.execute_command(*f"ACL SETUSER guest on >sesame42 ~* &* +@all -{denied}".split())
+    cleanup.callback(redis.acl_deluser, "guest")
+    env["REDIS_URL"] = f"redis://guest:sesame42@{env['REDIS_URL'].rpartition('@')[2]}"
+
+    finished = check(tmp_path, "--scenario", QUICK, "--scenario", scenario, env=env)
+
+    passed, skipped = finished.report["scenarios"]
+    assert (passed["verdict"], skipped["verdict"]) == ("pass", "skipped"), finished.stdout
+    assert all(it in skipped["diagnosis"]["message"].lower() for it in denied.split("|"))
+
+
+def test_what_postgres_denies_the_suite_is_not_the_stacks_fault(env, stack, tmp_path, cleanup):
+    postgres = stack.stores.postgres
+    postgres.execute(
+        "CREATE ROLE guest LOGIN PASSWORD 'sesame42'"
+        " IN ROLE pg_monitor, pg_read_all_data, pg_write_all_data"
+    )
+    cleanup.callback(postgres.execute, "DROP ROLE guest")
+    env["POSTGRES_DSN"] = f"postgresql://guest:sesame42@{env['POSTGRES_DSN'].rpartition('@')[2]}"
+    scenario = "G9/payments-leave-nothing-behind-when-their-connections-*"
+
+    finished = check(tmp_path, "--scenario", QUICK, "--scenario", scenario, env=env)
+
+    passed, skipped = finished.report["scenarios"]
+    assert (passed["verdict"], skipped["verdict"]) == ("pass", "skipped"), finished.stdout
+    assert "POSTGRES_DSN" in skipped["diagnosis"]["message"]
+
+
 def test_known_failures(env, stack, tmp_path):
     failing, file = "G4/the-stores-are-as-the-contract-says", tmp_path / "known failures.txt"
 

@@ -11,7 +11,7 @@ from ledgerline_support.common.errors import CannotRun, Failure, Inconclusive, S
 from ledgerline_support.common.host import excuse, is_overloaded
 from ledgerline_support.common.rules import cited, rule_texts
 from ledgerline_support.common.text import shorten
-from ledgerline_support.stack.connections import STORE_ERRORS
+from ledgerline_support.stack.connections import DENIALS, STORE_ERRORS
 
 from .results import Diagnosis, ScenarioResult, Verdict
 from .scene import Scene
@@ -145,6 +145,9 @@ class Trial:
             return "skipped", str(error)
         if isinstance(error, Inconclusive | CannotRun):
             return "inconclusive", str(error)
+        for variable, denial in DENIALS.items():
+            if isinstance(error, denial):
+                return "skipped", f"This needs more rights for {variable}'s user: {error}"
         if isinstance(error, STORE_ERRORS):
             expected = "Postgres and Redis hold what the contract describes, and answer"
             return "fail", str(Failure(expected, str(error).strip(), "`ledgerline export sql`"))

@@ -14,6 +14,11 @@ from .addresses import Addresses, keeping, parameters
 
 Postgres = psycopg.Connection[DictRow]
 STORE_ERRORS = (psycopg.Error, redis.RedisError)
+# By the variable that names the user who was refused.
+DENIALS = {
+    "POSTGRES_DSN": psycopg.errors.InsufficientPrivilege,
+    "REDIS_URL": redis.exceptions.NoPermissionError,
+}
 _LIBPQ_PARAMETERS = {option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults()}
 # How the drivers of Go and Python, Java and Prisma name the schema that holds the tables.
 _SCHEMA_PARAMETERS = ("search_path", "currentSchema", "schema")

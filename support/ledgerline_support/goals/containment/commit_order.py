@@ -13,6 +13,7 @@ from ledgerline_support.stack.connections import Connections
 from ledgerline_support.stack.faults import Faults
 
 from .backlogs import await_idle
+from .held_writes import writes_held
 from .payments import is_committed
 
 _MAY_PUBLISH = {"xadd", "multi", "exec", "eval", "evalsha", "fcall"}
@@ -34,7 +35,7 @@ def commit_out_of_order(books: Books, faults: Faults) -> str:
                 with gate() as held:
                     payments = [bank.send(bank.purchases(early, 1)[0])]
                     held.hold_unnoticed_until(payments[0].done, deadlines.ANSWER)
-                    _hold_writes(books.stores, redis_writes)
+                    redis_writes.enter_context(writes_held(books.stores, seconds=2))
                     payments.append(bank.send(bank.purchases(late, 1)[0]))
                     overtaken = held.hold_until(
                         partial(is_committed, books.stores, payments[1].attempt.payload)
@@ -54,12 +55,6 @@ def commit_out_of_order(books: Books, faults: Faults) -> str:
             if misses == _MISSES:
                 raise Inconclusive("No booking was seen to commit while another was held up.")
     return "nothing was published while the earlier booking was held at its commit"
-
-
-def _hold_writes(stores: Connections, until: ExitStack) -> None:
-    # With a time limit, so that Redis goes on even if the suite is killed.
-    stores.redis.client_pause(2_000, all=False)
-    until.callback(stores.redis.client_unpause)
 
 
 def _publisher_waits(stores: Connections) -> bool:
