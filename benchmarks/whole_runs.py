@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
-from ledgerline_support.run.plan import cores
+from ledgerline_support.common.host import cores
 from ledgerline_support.run.selection import matches
 from tests.mutants.bench import judging
 from tests.mutants.catalogue import all_mutants

@@ -61,6 +61,10 @@ def excuse(stall: float, margin: float, queued: bool = False) -> str:
     return ""
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def is_overloaded() -> bool:
     return _load_per_core() > _OVERLOAD
 

@@ -2,9 +2,9 @@
 
 import json
 import math
-import os
 import random
 
+from ledgerline_support.common.host import cores
 from ledgerline_support.common.layout import SUITE
 
 from .options import Options
@@ -17,10 +17,6 @@ _USUAL_SECONDS = 0.1
 # A lane is worth starting for this much work.
 _SECONDS_FOR_A_LANE = 6
 _MOST_LANES = 8
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def jobs_for(chosen: list[Scenario], options: Options) -> list[Job]:

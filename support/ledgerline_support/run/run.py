@@ -9,6 +9,7 @@ import psutil
 
 from ledgerline_contracts import SERVICES
 from ledgerline_support.common.errors import CannotRun, Failure, Skipped
+from ledgerline_support.common.host import cores
 from ledgerline_support.targets.target import Target
 
 from .console import Console
@@ -17,7 +18,7 @@ from .known_failures import KnownFailures
 from .lane import Lane, Outcome
 from .last_failures import last_failures
 from .options import Options
-from .plan import cores, lane_count
+from .plan import lane_count
 from .results import Report
 from .schedule import FIRST_LANE, Job, Schedule
 from .side_lanes import SideLane, SideLanes

@@ -4,7 +4,7 @@ import json
 import re
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ledgerline_contracts import deadlines, preset
 from ledgerline_support.common.errors import CannotRun, Failure, Inconclusive, Skipped
@@ -12,6 +12,8 @@ from ledgerline_support.common.host import excuse, is_overloaded
 from ledgerline_support.common.rules import cited, rule_texts
 from ledgerline_support.common.text import shorten
 from ledgerline_support.stack.connections import DENIALS, STORE_ERRORS
+from ledgerline_support.stack.parts import Part
+from ledgerline_support.stack.starvation import starvation
 
 from .results import Diagnosis, ScenarioResult, Verdict
 from .scene import Scene
@@ -31,12 +33,12 @@ def could_be_starved(failure: Failure) -> bool:
     return failure.margin < _NEIGHBOURS_DELAY or failure.under_load or is_overloaded()
 
 
-def excuse_for(failure: Failure, stall: float, after_load: bool) -> str:
+def excuse_for(failure: Failure, stall: float, after_load: bool, parts: Iterable[Part] = ()) -> str:
     if failure.margin is None:
         return ""
     # The answers to a load are mostly looked at once it has ended.
     queued = failure.under_load or (after_load and failure.margin < _NEIGHBOURS_DELAY)
-    return excuse(stall, failure.margin, queued)
+    return excuse(stall, failure.margin, queued) or (starvation(parts) if queued else "")
 
 
 class Trial:
@@ -156,7 +158,8 @@ class Trial:
             return "inconclusive", f"The suite itself went wrong; please report this.\n{trace}"
         stack = self.scene.stack
         stall = stack.host.worst_stall(self._started)
-        if reason := excuse_for(error, stall, after_load=stack.http.load_ended > self._started):
+        after_load = stack.http.load_ended > self._started
+        if reason := excuse_for(error, stall, after_load, stack.parts.values()):
             return "inconclusive", f"{reason}, enough to cause:\n{error}"
         return "fail", str(error)
 

@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable
 from typing import Protocol
 
+import psutil
+
 from ledgerline_support.common.errors import CannotRun
 from ledgerline_support.common.waiting import wait_until
 
@@ -40,6 +42,9 @@ class Part(Protocol):
 
     def memory(self) -> int:
         """Resident bytes."""
+
+    def members(self) -> list[psutil.Process]:
+        """Its processes. There are none to see if it runs in a virtual machine."""
 
 
 def last_words(part: Part, what_happened: str) -> str:

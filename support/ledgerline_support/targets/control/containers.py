@@ -252,16 +252,21 @@ class Container:
             raise Skipped("This engine reports no memory figures. Give it cgroup control.")
         return resident
 
-    def _memory_by_kernel(self) -> int:
-        """Takes no time, whereas an engine may wait a second for its next sample."""
-        pid, total = self.state()["Pid"], 0
+    def members(self) -> list[psutil.Process]:
+        pid = self.state()["Pid"]
         with suppress(OSError):
             # In an engine's VM, that number means some other process.
             if str(self.container.id) in Path(f"/proc/{pid}/cgroup").read_text():
-                for process in ProcessTree(pid).members():
-                    with suppress(OSError):
-                        status = Path(f"/proc/{process.pid}/status").read_text(errors="replace")
-                        total += 1024 * sum(map(int, _RESIDENT_KIB.findall(status)))
+                return ProcessTree(pid).members()
+        return []
+
+    def _memory_by_kernel(self) -> int:
+        """Takes no time, whereas an engine may wait a second for its next sample."""
+        total = 0
+        for process in self.members():
+            with suppress(OSError):
+                status = Path(f"/proc/{process.pid}/status").read_text(errors="replace")
+                total += 1024 * sum(map(int, _RESIDENT_KIB.findall(status)))
         return total
 
     def _memory_by_engine(self) -> int:
