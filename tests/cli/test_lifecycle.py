@@ -73,7 +73,8 @@ def test_a_signal_while_postgres_is_frozen(traces, number, code):
 def test_a_signal_during_start_up_of_plain_behave(traces, number):
     env, left = traces
     with start("--tags=@G11", program="behave", env=env, cwd=ROOT) as process:
-        assert wait_until(lambda: any("seed" in it for it in left()), 60)
+        # Postgres shows the seed's statement in its command line.
+        assert wait_until(lambda: any("COPY" in str(it) for it in left()), 60)
         process.send_signal(number)
         _, errors = process.communicate(timeout=60)
     assert process.returncode != 0
