@@ -5,7 +5,7 @@ from tests.hunt.running import hunt
 from tests.hunt.solver import solve
 from tests.hunt.table import first_draw
 
-pytestmark = pytest.mark.docker
+pytestmark = [pytest.mark.docker, pytest.mark.long]
 
 
 def test_a_round_on_the_exported_compose_project(cleanup, exported):

@@ -9,6 +9,7 @@ from tests.docker.runs import Run, assert_everything_passed, published_on
 pytestmark = pytest.mark.docker
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("stand_in_images")
 def test_the_reference_passes_the_whole_default_run(tmp_path):
     file = commands.ROOT / "reference/compose.yaml"
